@@ -1,0 +1,141 @@
+// Package action describes what a tool call would do, so that it can be judged and shown before it runs.
+package action
+
+import "encoding/json"
+
+// Group is a set of tools that a mode may have.
+type Group string
+
+// The tool groups. Tools of the group Always are in every mode.
+const (
+	GroupAlways  Group = ""
+	GroupRead    Group = "read"
+	GroupEdit    Group = "edit"
+	GroupCommand Group = "command"
+	GroupMCP     Group = "mcp"
+	GroupModes   Group = "modes"
+)
+
+// Kind is a row of the approval table.
+type Kind string
+
+// The kinds of action.
+const (
+	// Internal touches only the task itself: its todo list, its outputs, its own background commands.
+	Internal    Kind = "internal"
+	Read        Kind = "read"
+	Fetch       Kind = "fetch"
+	Edit        Kind = "edit"
+	Run         Kind = "command"
+	MCPTool     Kind = "mcpTool"
+	MCPResource Kind = "mcpResource"
+	// MCPStart starts a server that has no catalog, to list it.
+	MCPStart   Kind = "mcpStart"
+	SwitchMode Kind = "switchMode"
+	Subtask    Kind = "subtask"
+)
+
+// Action is all that one call would do. Only the fields of its Kind are set.
+type Action struct {
+	Kind Kind
+	// Title is one short line for a transcript, such as "Edit main.go".
+	Title string
+	// Paths are all that is read or written, or a command's folder.
+	Paths   []Path
+	Changes []Change
+	Command *Command
+	MCP     *MCP
+	Fetch   *Page
+	Mode    *ModeChange
+}
+
+// Path is a file or folder with its links resolved.
+type Path struct {
+	Abs string
+	// Rel is relative to the workspace folder that holds it, with forward slashes. It is Abs when Outside.
+	Rel string
+	// Outside is beyond every workspace folder.
+	Outside bool
+	// OwnOutput is a file that this task's own calls produced in Pillion's state folder.
+	OwnOutput bool
+	// Secret looks like it holds credentials: .env*, a private key.
+	Secret bool
+	// Protected steers git, an editor or Pillion, so that a write to it could grant access.
+	Protected bool
+	// Ignored is blocked by .pillionignore or .rooignore.
+	Ignored bool
+}
+
+// Operation is what happens to a file.
+type Operation string
+
+// The operations on a file.
+const (
+	Create Operation = "create"
+	Modify Operation = "modify"
+	Delete Operation = "delete"
+	Move   Operation = "move"
+)
+
+// Change is the proposed change of one file.
+type Change struct {
+	Operation Operation
+	Path      Path
+	// To is where a Move ends.
+	To Path
+	// Before and After are decoded text, and empty for a binary file.
+	Before, After string
+	// Diff is unified.
+	Diff string
+	// Unsaved means that the edit goes to an editor buffer with unsaved changes; Saves, that it is then saved.
+	Unsaved, Saves bool
+}
+
+// Command is a shell line and what parsing it showed.
+type Command struct {
+	Line       string
+	Dir        string
+	Background bool
+	// Words holds the words of each simple command, at any depth, as far as they are literal.
+	Words [][]string
+	// Opaque says why Words is not all that the line does, such as "it redirects to a file". Empty if it is.
+	Opaque string
+}
+
+// MCP is a use of an MCP server.
+type MCP struct {
+	Server string
+	// ServerModes is the server's own "modes" list; empty means any.
+	ServerModes []string
+	Tool        string
+	Arguments   json.RawMessage
+	URI         string
+	// Launch shows what an MCPStart runs or contacts.
+	Launch string
+	// Disabled is set for a tool in the server's disabledTools.
+	Disabled bool
+	// AlwaysAllowed is set for a tool in alwaysAllow whose definition is as it was when granted.
+	AlwaysAllowed bool
+	// Changed is set for a tool in alwaysAllow whose definition is not.
+	Changed bool
+	// Mentioned is set for a resource that the user's own message names.
+	Mentioned bool
+}
+
+// Page is a web page to read.
+type Page struct {
+	URL string
+	// Host includes the port, if the URL has one.
+	Host string
+}
+
+// ModeChange is a switch of mode or a subtask.
+type ModeChange struct {
+	From, To string
+	// Message is the reason for a switch, or a subtask's instructions.
+	Message string
+	// GainsAccess is set when To permits anything that From does not.
+	GainsAccess bool
+	// FromDelegates is set when From has the modes group.
+	FromDelegates bool
+}

@@ -1,0 +1,140 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+)
+
+// ErrNobodyToAsk is the error of an [Asker] that has no way to put this kind of prompt to a person.
+var ErrNobodyToAsk = errors.New("there is no way to ask the user here")
+
+// Asker puts prompts to the user, one at a time. A dismissed prompt gives the zero [Answer].
+type Asker interface {
+	Ask(ctx context.Context, prompt Prompt) (Answer, error)
+}
+
+// PromptKind says how a prompt is shown and which fields of its answer count.
+type PromptKind string
+
+// The kinds of prompt.
+const (
+	// PromptApproval asks whether a tool call may run.
+	PromptApproval PromptKind = "approval"
+	// PromptTrust asks whether to accept servers or modes that a project defines.
+	PromptTrust PromptKind = "trust"
+	// PromptConfirm is any other yes-or-no question.
+	PromptConfirm PromptKind = "confirm"
+	// PromptQuestion takes free text; Options are suggestions.
+	PromptQuestion PromptKind = "question"
+	// PromptChoice takes exactly one of Options.
+	PromptChoice PromptKind = "choice"
+	// PromptSecret takes text that is never shown.
+	PromptSecret PromptKind = "secret"
+	// PromptForm takes values for Fields.
+	PromptForm PromptKind = "form"
+	// PromptLink shows URL, and the client opens it in a browser on approval.
+	PromptLink PromptKind = "link"
+)
+
+// Prompt is a question for the user. All of its text is plain text, never markup.
+type Prompt struct {
+	ID string `json:"id"`
+	// TaskID is the task, or subtask, that waits for the answer.
+	TaskID string `json:"taskId,omitempty"`
+	// EntryID is the call that waits for the answer.
+	EntryID int64      `json:"entryId,omitempty"`
+	Kind    PromptKind `json:"kind"`
+	// Title is one sentence, such as "Pillion wants to use a tool on the github MCP server".
+	Title string `json:"title"`
+	// Detail is all that will happen, ready to show in a fixed-width font with hidden characters made visible.
+	Detail string `json:"detail,omitempty"`
+	// Language suggests highlighting for Detail: diff, json, sh or nothing.
+	Language string `json:"language,omitempty"`
+	// Reason says why this needs an answer.
+	Reason string `json:"reason,omitempty"`
+	// Files are the changes of an edit, for a diff editor.
+	Files []FileChange `json:"files,omitempty"`
+	// Amendable means that the answer may hold the user's own text for the one file.
+	Amendable bool `json:"amendable,omitempty"`
+	// Grants are the ways to approve more than this one call.
+	Grants  []Grant  `json:"grants,omitempty"`
+	Options []string `json:"options,omitempty"`
+	Fields  []Field  `json:"fields,omitempty"`
+	URL     string   `json:"url,omitempty"`
+}
+
+// GrantKind says how far an approval reaches.
+type GrantKind string
+
+// The kinds of grant.
+const (
+	// GrantAlways allows this MCP tool or command prefix from now on.
+	GrantAlways GrantKind = "always"
+	// GrantTask allows edits for the rest of this task.
+	GrantTask GrantKind = "task"
+)
+
+// Grant is an offer to approve more than one call.
+type Grant struct {
+	Kind  GrantKind `json:"kind"`
+	Label string    `json:"label"`
+}
+
+// FieldType is the type of a form's value.
+type FieldType string
+
+// The types of field. FieldList is a choice of several Options.
+const (
+	FieldString  FieldType = "string"
+	FieldNumber  FieldType = "number"
+	FieldInteger FieldType = "integer"
+	FieldBoolean FieldType = "boolean"
+	FieldList    FieldType = "list"
+)
+
+// Field is one input of a form.
+type Field struct {
+	Name        string    `json:"name"`
+	Label       string    `json:"label"`
+	Description string    `json:"description,omitempty"`
+	Type        FieldType `json:"type"`
+	Required    bool      `json:"required,omitempty"`
+	// Options, if any, are the only values allowed.
+	Options []Option        `json:"options,omitempty"`
+	Default json.RawMessage `json:"default,omitempty"`
+}
+
+// Option is one value that a field allows.
+type Option struct {
+	Value string `json:"value"`
+	Label string `json:"label"`
+}
+
+// Answer is the user's reply to a [Prompt].
+type Answer struct {
+	// Approved is true for yes, and for a submitted text, choice or form.
+	Approved bool `json:"approved"`
+	// Text is the answer to a question, choice or secret, or the words that go with a denial.
+	Text string `json:"text,omitempty"`
+	// Grant is one of the prompt's Grants.
+	Grant GrantKind `json:"grant,omitempty"`
+	// Amended is the whole text that the user wants in the file instead.
+	Amended *string `json:"amended,omitempty"`
+	// Values maps the name of each field that was filled to a value of its type.
+	Values map[string]json.RawMessage `json:"values,omitempty"`
+}
+
+// FileChange is a proposed or finished change of one file.
+type FileChange struct {
+	// Path is absolute; Name is for display.
+	Path string `json:"path"`
+	Name string `json:"name"`
+	// Operation is create, modify, delete or move.
+	Operation string `json:"operation"`
+	Before    string `json:"before"`
+	After     string `json:"after"`
+	Diff      string `json:"diff"`
+	// Line is the first changed line, from 1.
+	Line int `json:"line"`
+}

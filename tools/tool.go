@@ -1,0 +1,71 @@
+// Package tools holds what a model can call, one file a tool. A tool describes what it would do
+// and does it when told to; whether it may is decided elsewhere.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"pillion/internal/action"
+	"pillion/internal/chat"
+)
+
+// Tool is one function on offer to the model.
+type Tool struct {
+	chat.Function
+	Group action.Group
+	// Describe works out what the call would do, and changes nothing. Its error goes to the model.
+	Describe func(ctx context.Context, call Call) (Plan, error)
+}
+
+// Call is one use of a tool.
+type Call struct {
+	// Arguments is an object that fits the tool's schema, with null members removed.
+	Arguments json.RawMessage
+	TaskID    string
+	// Step identifies the call in the store. Steps grow over time, across all tasks.
+	Step int64
+	// Progress shows more live output to the user while the call runs.
+	Progress func(text string)
+}
+
+// Plan is a described action and the way to do exactly that.
+type Plan struct {
+	Action action.Action
+	// Run's error goes to the model.
+	Run func(ctx context.Context) (Result, error)
+	// Amend, if set, plans the same change of one file with the user's text as the outcome.
+	Amend func(text string) (Plan, error)
+}
+
+// Result is what a call returns to the model.
+type Result struct {
+	Text   string
+	Images []chat.Image
+	// Failed marks a call that ran and reported a failure, such as an exit code other than 0.
+	Failed bool
+	// Cap is the most characters of Text that the model gets at once; 0 means the usual cap.
+	Cap int
+	// OutputPath is the file with the whole output, if the tool stored it and cut Text itself.
+	OutputPath string
+	// Next continues the call with a further action, such as a redirect, which passes the gate anew.
+	Next *Plan
+}
+
+// define builds a tool whose arguments decode into A.
+func define[A any](name string, group action.Group, description, schema string,
+	describe func(context.Context, Call, A) (Plan, error),
+) Tool {
+	return Tool{
+		Function: chat.Function{Name: name, Description: description, Schema: json.RawMessage(schema)},
+		Group:    group,
+		Describe: func(ctx context.Context, call Call) (Plan, error) {
+			var args A
+			if err := json.Unmarshal(call.Arguments, &args); err != nil {
+				return Plan{}, fmt.Errorf("the arguments do not fit the schema of %s: %w", name, err)
+			}
+			return describe(ctx, call, args)
+		},
+	}
+}
