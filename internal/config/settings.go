@@ -1,0 +1,171 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// DefaultProfile is the name by which "model" is chosen among the profiles.
+const DefaultProfile = "default"
+
+// The ways to present MCP tools to the model.
+const (
+	Wrapper = "wrapper"
+	Native  = "native"
+)
+
+// ErrNoModel is the error of a first run.
+var ErrNoModel = errors.New("no model is configured")
+
+// Settings is the user's config.json. No project can change it.
+type Settings struct {
+	// ModeProfiles maps a mode's slug to the profile that it uses.
+	ModeProfiles map[string]string
+	AutoApprove  AutoApprove
+	MCP          MCP
+	MaxRounds    MaxRounds
+
+	path     string
+	profiles map[string]profile
+}
+
+// profile keeps a faulty entry's problem, so that a task fails with it and never goes to another endpoint.
+type profile struct {
+	model Model
+	fault error
+}
+
+// AutoApprove holds the switches that let actions run without a prompt. All need Enabled.
+type AutoApprove struct {
+	Enabled, MCP, Edit, Command, Modes bool
+	AllowedCommands, DeniedCommands    []string
+}
+
+// MCP says how MCP tools are put before the model.
+type MCP struct {
+	Presentation string
+	// CatalogBudget is the most characters that tool definitions take in the prompt.
+	CatalogBudget int
+}
+
+// MaxRounds are the rounds after which the user is asked whether to go on, by what the mode offers.
+type MaxRounds struct {
+	Default, Command, MCP int
+}
+
+// LiveSettings returns the user's config.json.
+func LiveSettings(dirs Dirs) *Live[Settings] {
+	return NewLive(dirs.SettingsFile(), parseSettings)
+}
+
+// ModelOf returns a profile's model. While the file has never parsed, that fault is the error.
+func ModelOf(settings Snapshot[Settings], name string) (Model, error) {
+	s := settings.Value
+	if found, ok := s.profiles[name]; ok {
+		return found.model, found.fault
+	}
+	if settings.Broken != nil {
+		return Model{}, settings.Broken
+	}
+	if name != DefaultProfile {
+		return Model{}, fmt.Errorf("there is no profile %q in %s; there are: %s", name, s.path, strings.Join(s.Profiles(), ", "))
+	}
+	if model, ok := environmentModel(); ok {
+		return model, nil
+	}
+	return Model{}, fmt.Errorf(`%w: run "pillion setup"; or put {"model": {"baseUrl": "…", "name": "…", "apiKey": "${env:YOUR_KEY}"}} in %s; `+
+		"or set PILLION_MODEL with OPENAI_API_KEY or OPENAI_BASE_URL", ErrNoModel, s.path)
+}
+
+// Profiles returns the names that [ModelOf] takes, the default first.
+func (s Settings) Profiles() []string {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(s.profiles)), func(name string) bool { return name == DefaultProfile })
+	return append([]string{DefaultProfile}, others...)
+}
+
+func parseSettings(path string, text []byte) (Settings, []Problem, error) {
+	s := Settings{
+		MCP:       MCP{Presentation: Wrapper, CatalogBudget: 40000},
+		MaxRounds: MaxRounds{Default: 10, Command: 20, MCP: 50},
+		path:      path,
+		profiles:  map[string]profile{},
+	}
+	root, err := ParseJSON(path, text)
+	if err != nil {
+		return Settings{}, nil, err
+	}
+	problems := Member{Node: root}.DecodeFields(Fields{
+		"$schema":      new(string),
+		"model":        func(m Member) []Problem { return s.addProfile(DefaultProfile, m) },
+		"profiles":     s.addProfiles,
+		"modeProfiles": &s.ModeProfiles,
+		"autoApprove":  s.AutoApprove.decode,
+		"mcp":          nested(Fields{"presentation": oneOf(&s.MCP.Presentation, Wrapper, Native), "catalogBudget": positive(&s.MCP.CatalogBudget)}),
+		"maxRounds": nested(Fields{
+			"default": positive(&s.MaxRounds.Default), "command": positive(&s.MaxRounds.Command), "mcp": positive(&s.MaxRounds.MCP),
+		}),
+	})
+	return s, problems, nil
+}
+
+func (s *Settings) addProfile(name string, entry Member) []Problem {
+	model, problems := parseModel(entry)
+	added := profile{model: model}
+	if len(problems) > 0 {
+		added = profile{fault: problems[0]}
+	}
+	s.profiles[name] = added
+	return problems
+}
+
+func (s *Settings) addProfiles(entries Member) (problems []Problem) {
+	if !entries.IsObject() {
+		return entries.DecodeFields(nil)
+	}
+	for _, entry := range entries.Members() {
+		problems = append(problems, s.addProfile(entry.Name, entry)...)
+	}
+	return problems
+}
+
+func (a *AutoApprove) decode(entry Member) []Problem {
+	problems := entry.DecodeFields(Fields{
+		"enabled": &a.Enabled, "mcp": &a.MCP, "edit": &a.Edit, "command": &a.Command, "modes": &a.Modes,
+		"allowedCommands": &a.AllowedCommands, "deniedCommands": &a.DeniedCommands,
+	})
+	// The fault may be a misspelt or mistyped deny list.
+	if len(problems) > 0 && a.Command {
+		a.Command = false
+		problems[0].Message += "; until this is mended every command asks"
+	}
+	return problems
+}
+
+func nested(fields Fields) func(Member) []Problem {
+	return func(m Member) []Problem { return m.DecodeFields(fields) }
+}
+
+func positive(target *int) func(Member) []Problem {
+	return func(m Member) []Problem {
+		var n int
+		if m.Decode(&n) != nil || n < 1 {
+			return []Problem{m.Problem("%q must be a whole number from 1, without quotes", m.Name)}
+		}
+		*target = n
+		return nil
+	}
+}
+
+func oneOf(target *string, values ...string) func(Member) []Problem {
+	return func(m Member) []Problem {
+		var value string
+		if m.Decode(&value) != nil || !slices.Contains(values, value) {
+			return []Problem{m.Problem(`%q must be "%s"`, m.Name, strings.Join(values, `" or "`))}
+		}
+		*target = value
+		return nil
+	}
+}

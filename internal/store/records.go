@@ -1,0 +1,47 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"strings"
+)
+
+// Get decodes the record under bucket and key into value. A damaged record counts as missing:
+// each can be made again, by listing a server or by asking the user.
+func (s *Store) Get(bucket, key string, value any) (found bool, err error) {
+	var text []byte
+	err = s.each(func(row *sql.Rows) error { return row.Scan(&text) },
+		"SELECT value FROM records WHERE bucket = ? AND key = ?", bucket, key)
+	return text != nil && json.Unmarshal(text, value) == nil, err
+}
+
+// Put stores value as JSON under bucket and key.
+func (s *Store) Put(bucket, key string, value any) error {
+	text, err := encode(value)
+	if err != nil {
+		return err
+	}
+	_, err = s.exec("INSERT OR REPLACE INTO records (bucket, key, value) VALUES (?, ?, ?)", bucket, key, text)
+	return err
+}
+
+// Delete removes the record under bucket and key, if there is one.
+func (s *Store) Delete(bucket, key string) error {
+	_, err := s.exec("DELETE FROM records WHERE bucket = ? AND key = ?", bucket, key)
+	return err
+}
+
+// Revision changes whenever another process has written to the store.
+func (s *Store) Revision() (revision int64, err error) {
+	err = s.db.QueryRow("PRAGMA data_version").Scan(&revision)
+	return revision, s.failure(err)
+}
+
+// encode leaves <, > and & as they are, so that raw JSON comes back byte for byte.
+func encode(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(text.String(), "\n"), err
+}

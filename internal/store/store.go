@@ -1,0 +1,184 @@
+// Package store keeps tasks, their audit trail and what Pillion remembers in one SQLite file,
+// which several processes may use at once.
+package store
+
+import (
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// Version is the store's format. The files schema/N-*.sql lead from version N-1 to N.
+const Version = 1
+
+//go:embed schema
+var schema embed.FS
+
+// Store is the user's database. It is safe for concurrent use.
+type Store struct {
+	db  *sql.DB
+	dir string
+	// statements maps SQL to its *sql.Stmt, since parsing costs more than most writes.
+	statements sync.Map
+}
+
+// Open opens or creates the store in the state folder. One of a newer format is refused untouched.
+func Open(stateDir string) (*Store, error) {
+	s := &Store{dir: stateDir}
+	if err := s.open(); err != nil {
+		if s.db != nil {
+			_ = s.db.Close()
+		}
+		return nil, err
+	}
+	return s, nil
+}
+
+// Path returns the database's file.
+func (s *Store) Path() string { return filepath.Join(s.dir, "pillion.db") }
+
+func (s *Store) open() (err error) {
+	if err := s.createPrivately(); err != nil {
+		return s.failure(err)
+	}
+	// With WAL, NORMAL survives the death of the process; only a power cut can cost the last steps.
+	source := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.Path()), "/"),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)",
+	}
+	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
+		return s.failure(err)
+	}
+	// SQLite's busy handler sleeps, where the pool hands over at once.
+	s.db.SetMaxOpenConns(1)
+	if version, err := s.version(); err != nil || version == Version {
+		return err
+	}
+	return s.migrate()
+}
+
+func (s *Store) createPrivately() error {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	if info, err := os.Stat(s.dir); err == nil && info.Mode().Perm()&0o077 != 0 {
+		return os.Chmod(s.dir, info.Mode().Perm()&0o700)
+	}
+	return nil
+}
+
+func (s *Store) version() (version int, err error) {
+	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
+		return 0, s.failure(err)
+	}
+	if version > Version {
+		return 0, fmt.Errorf("%s has format %d, from a newer Pillion than this one (format %d); update Pillion", s.Path(), version, Version)
+	}
+	return version, nil
+}
+
+func (s *Store) migrate() error {
+	// Switching to WAL fails at once, with no wait, if another first run does the same.
+	lock := flock.New(filepath.Join(s.dir, "migrate.lock"))
+	if err := lock.Lock(); err != nil {
+		return s.failure(err)
+	}
+	defer lock.Close()
+	version, err := s.version()
+	if err != nil || version == Version {
+		return err
+	}
+	if _, err := s.db.Exec("PRAGMA journal_mode=WAL"); err != nil {
+		return s.failure(err)
+	}
+	return s.transact(func(tx *sql.Tx) error {
+		for next := version + 1; next <= Version; next++ {
+			if err := applySchema(tx, next); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func applySchema(tx *sql.Tx, version int) error {
+	names, err := fs.Glob(schema, fmt.Sprintf("schema/%d-*.sql", version))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		text, err := schema.ReadFile(name)
+		if err == nil {
+			_, err = tx.Exec(string(text))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err = tx.Exec(fmt.Sprintf("PRAGMA user_version = %d", version))
+	return err
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// transact runs work in a transaction. The store has one connection, so work must use only tx.
+func (s *Store) transact(work func(tx *sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return s.failure(err)
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback()
+		return s.failure(err)
+	}
+	return s.failure(tx.Commit())
+}
+
+func (s *Store) exec(query string, args ...any) (sql.Result, error) {
+	cached, ok := s.statements.Load(query)
+	if !ok {
+		statement, err := s.db.Prepare(query)
+		if err != nil {
+			return nil, s.failure(err)
+		}
+		cached, _ = s.statements.LoadOrStore(query, statement)
+	}
+	result, err := cached.(*sql.Stmt).Exec(args...)
+	return result, s.failure(err)
+}
+
+// each calls scan for every row of a query. The store has one connection, so scan must not use the store.
+func (s *Store) each(scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := s.db.Query(query, args...)
+	if err != nil {
+		return s.failure(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return s.failure(err)
+		}
+	}
+	return s.failure(rows.Err())
+}
+
+// ErrUnusable marks every failure to read or write the store.
+var ErrUnusable = errors.New("cannot use the store")
+
+func (s *Store) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w %s: %w; check that its disk has room and that the folder is writable", ErrUnusable, s.Path(), err)
+}
