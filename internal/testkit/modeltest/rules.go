@@ -1,0 +1,181 @@
+package modeltest
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pillion/internal/chat"
+)
+
+// The tightest limits among OpenAI, Anthropic and Gemini.
+var (
+	legalName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+	legalID   = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,40}$`)
+	imageURL  = regexp.MustCompile(`^data:(image/(?:png|jpeg|gif|webp));base64,`)
+)
+
+const maxFunctions = 128
+
+type issuedCall struct{ api, model, id string }
+
+type thought struct{ reasoning, signature string }
+
+// check applies the rules that both APIs share.
+func (s *Server) check(request Request) error {
+	if request.Model == "" {
+		return errors.New("model is missing")
+	}
+	return errors.Join(s.checkFunctions(request.Functions), checkMessages(request.Messages), s.checkThoughts(request))
+}
+
+func checkMessages(messages []chat.Message) error {
+	if len(messages) == 0 || messages[0].Role != chat.User {
+		return errors.New("the conversation must start with a user message")
+	}
+	var open []string
+	seen := map[string]bool{}
+	for i, message := range messages {
+		switch {
+		case message.Role == chat.Tool && !slices.Contains(open, message.CallID):
+			return fmt.Errorf("message %d answers %q, which is no open call", i, message.CallID)
+		case message.Role != chat.Tool && len(open) > 0:
+			return fmt.Errorf("message %d comes before the results of %q", i, open)
+		case message.Role != chat.Tool && i > 0 && messages[i-1].Role == message.Role:
+			return fmt.Errorf("message %d: roles must alternate", i)
+		}
+		if err := checkMessage(message, seen); err != nil {
+			return fmt.Errorf("message %d: %w", i, err)
+		}
+		open = slices.DeleteFunc(open, func(id string) bool { return id == message.CallID })
+		for _, call := range message.Calls {
+			open = append(open, call.ID)
+		}
+	}
+	if len(open) > 0 || messages[len(messages)-1].Role == chat.Assistant {
+		return errors.New("the conversation must end with a user message or with a result for every call")
+	}
+	return nil
+}
+
+func checkMessage(message chat.Message, seen map[string]bool) error {
+	blank := strings.TrimSpace(message.Text) == ""
+	switch {
+	case !slices.Contains([]chat.Role{chat.User, chat.Assistant, chat.Tool}, message.Role):
+		return fmt.Errorf("the role %q is not allowed here", message.Role)
+	case blank && (message.Text != "" || len(message.Images)+len(message.Calls) == 0):
+		return errors.New("the content is blank")
+	case message.Role != chat.User && len(message.Images) > 0:
+		return errors.New("only a user message can hold images")
+	case message.Role != chat.Assistant && len(message.Calls) > 0:
+		return errors.New("only an assistant message can hold calls")
+	}
+	for _, call := range message.Calls {
+		switch {
+		case !legalID.MatchString(call.ID) || seen[call.ID]:
+			return fmt.Errorf("the call id %q is illegal or repeated", call.ID)
+		case !legalName.MatchString(call.Name):
+			return fmt.Errorf("the function name %q is illegal", call.Name)
+		case !json.Valid([]byte(call.Arguments)) || !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{"):
+			return fmt.Errorf("the arguments %q are not a JSON object", call.Arguments)
+		}
+		seen[call.ID] = true
+	}
+	return nil
+}
+
+// checkThoughts wants reasoning and signatures back with the calls that they led to.
+func (s *Server) checkThoughts(request Request) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, message := range request.Messages {
+		if len(message.Calls) == 0 {
+			continue
+		}
+		call := message.Calls[0]
+		owed := s.owed[issuedCall{request.API, request.Model, call.ID}]
+		if owed.reasoning != "" && message.Reasoning != owed.reasoning {
+			return fmt.Errorf("the reasoning of %s must be passed back", call.ID)
+		}
+		if request.API == "chat" && owed.signature != "" && !bytes.Contains(call.Opaque, []byte(encode(owed.signature))) {
+			return fmt.Errorf("%s lacks its thought_signature", call.ID)
+		}
+	}
+	return nil
+}
+
+func (s *Server) checkFunctions(functions []chat.Function) error {
+	if len(functions) > maxFunctions {
+		return fmt.Errorf("%d tools are more than %d", len(functions), maxFunctions)
+	}
+	seen := map[string]bool{}
+	for _, function := range functions {
+		if !legalName.MatchString(function.Name) || seen[function.Name] {
+			return fmt.Errorf("the function name %q is illegal or repeated", function.Name)
+		}
+		seen[function.Name] = true
+		if _, known := s.legalSchemas.Load(string(function.Schema)); known {
+			continue
+		}
+		if err := checkParameters(function.Schema); err != nil {
+			return fmt.Errorf("the schema of %s: %w", function.Name, err)
+		}
+		s.legalSchemas.Store(string(function.Schema), true)
+	}
+	return nil
+}
+
+func checkParameters(raw json.RawMessage) error {
+	var schema object
+	if json.Unmarshal(raw, &schema) != nil || schema["type"] != "object" {
+		return errors.New(`it must have the type "object"`)
+	}
+	for _, keyword := range []string{"anyOf", "oneOf", "allOf", "enum", "not"} {
+		if schema[keyword] != nil {
+			return fmt.Errorf("%s is not allowed at the top level", keyword)
+		}
+	}
+	if lacksItems(schema) {
+		return errors.New("an array has no items")
+	}
+	return nil
+}
+
+func lacksItems(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, lacksItems)
+	case object:
+		for keyword, child := range value {
+			if keyword != "default" && keyword != "examples" && lacksItems(child) {
+				return true
+			}
+		}
+		return value["type"] == "array" && value["items"] == nil
+	}
+	return false
+}
+
+func parseImage(url string) (chat.Image, error) {
+	match := imageURL.FindStringSubmatch(url)
+	if match == nil {
+		return chat.Image{}, fmt.Errorf("the image %.40q is of no supported type", url)
+	}
+	data, err := base64.StdEncoding.DecodeString(url[len(match[0]):])
+	if err != nil || len(data) == 0 {
+		return chat.Image{}, errors.New("an image holds no base64 data")
+	}
+	return chat.Image{MIME: match[1], Data: data}, nil
+}
+
+// decodeStrictly refuses fields that target does not have.
+func decodeStrictly(data []byte, target any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(target)
+}

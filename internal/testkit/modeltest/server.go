@@ -1,0 +1,212 @@
+// Package modeltest is a scripted model endpoint that speaks Chat Completions and Responses. It
+// refuses whatever one of the large providers would refuse, and fails the test when it does.
+package modeltest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"testing"
+
+	"pillion/internal/chat"
+)
+
+// Name is the model that the server lists. It answers to any other name as well.
+const Name = "scripted"
+
+// Request is an accepted request, in the same form for both APIs.
+type Request struct {
+	Body      []byte
+	System    string
+	Messages  []chat.Message
+	Functions []chat.Function
+	Header    http.Header
+	// API is chat or responses.
+	API   string
+	Model string
+	// Tokens is the request's size: a token for four bytes, and a fixed count for an image.
+	Tokens int
+}
+
+// Last returns the newest message.
+func (r Request) Last() chat.Message { return r.Messages[len(r.Messages)-1] }
+
+// Server is a model endpoint on loopback that lives as long as the test.
+type Server struct {
+	// URL is the base URL.
+	URL string
+
+	t      testing.TB
+	answer func(Request) Reply
+	ending chan struct{}
+	// legalSchemas spares each round the check of schemas that were seen before.
+	legalSchemas sync.Map
+
+	mu           sync.Mutex // guards the fields below
+	requests     []Request
+	window       int
+	windowHidden bool
+	overflows    int
+	key          string
+	calls        int
+	owed         map[issuedCall]thought
+}
+
+// New starts a server that asks answer for each reply. Requests that overlap call it concurrently.
+func New(t testing.TB, answer func(Request) Reply) *Server {
+	s := &Server{t: t, answer: answer, ending: make(chan struct{}), owed: map[issuedCall]thought{}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /v1/models", s.listModels)
+	mux.HandleFunc("POST /v1/chat/completions", s.generate(parseChat, chatEvents))
+	mux.HandleFunc("POST /v1/responses", s.generate(parseResponses, responsesEvents))
+	server := httptest.NewServer(s.authorized(mux))
+	t.Cleanup(func() {
+		close(s.ending)
+		server.Close()
+	})
+	s.URL = server.URL + "/v1"
+	return s
+}
+
+// Requests returns the requests that were accepted so far.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// SetWindow makes the server refuse larger requests, and report the size in its list of models.
+// Such a refusal does not fail the test: see [Server.Overflows].
+func (s *Server) SetWindow(tokens int) { s.setWindow(tokens, false) }
+
+// SetHiddenWindow is like [Server.SetWindow], but the list of models does not report the size.
+func (s *Server) SetHiddenWindow(tokens int) { s.setWindow(tokens, true) }
+
+func (s *Server) setWindow(tokens int, hidden bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.window, s.windowHidden = tokens, hidden
+}
+
+// Overflows counts the requests that were refused for their size.
+func (s *Server) Overflows() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.overflows
+}
+
+// SetKey makes the server answer 401, without failing the test, to requests that lack this key.
+func (s *Server) SetKey(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.key = key
+}
+
+func (s *Server) authorized(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		key := s.key
+		s.mu.Unlock()
+		if sent := r.Header.Get("Authorization"); key != "" && sent != "Bearer "+key {
+			writeError(w, http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+sent)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) listModels(w http.ResponseWriter, _ *http.Request) {
+	model := object{"id": Name, "object": "model"}
+	s.mu.Lock()
+	if s.window > 0 && !s.windowHidden {
+		model["context_length"] = s.window
+	}
+	s.mu.Unlock()
+	writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{model}})
+}
+
+func (s *Server) generate(parse func([]byte) (Request, error), events func(Request, Reply, []string) stream) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // The client has gone.
+		}
+		request, err := parse(body)
+		if err == nil {
+			err = s.check(request)
+		}
+		if err != nil {
+			s.t.Errorf("modeltest: the API refuses this request: %v\n%s", err, tail(body))
+			writeError(w, http.StatusBadRequest, "invalid_request", err.Error())
+			return
+		}
+		request.Body, request.Header, request.Tokens = body, r.Header, countTokens(body, request.Messages)
+		if err := s.admit(request); err != nil {
+			writeError(w, http.StatusBadRequest, "context_length_exceeded", err.Error())
+			return
+		}
+		reply := s.answer(request)
+		if reply.unscripted {
+			s.t.Errorf("modeltest: the script has no reply left for a request that ends with %q", request.Last().Text)
+		}
+		s.send(w, r, reply, events(request, reply, s.issue(request, reply)))
+	}
+}
+
+// admit records a request that fits the window.
+func (s *Server) admit(request Request) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.window > 0 && request.Tokens > s.window {
+		s.overflows++
+		return fmt.Errorf("this model's maximum context length is %d tokens, but the messages have %d", s.window, request.Tokens)
+	}
+	s.requests = append(s.requests, request)
+	return nil
+}
+
+// issue gives the reply's calls their ids, and notes what must come back with them.
+func (s *Server) issue(request Request, reply Reply) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ids := make([]string, len(reply.Calls))
+	for i := range ids {
+		s.calls++
+		ids[i] = fmt.Sprintf("call_%d", s.calls)
+	}
+	if len(ids) > 0 {
+		s.owed[issuedCall{request.API, request.Model, ids[0]}] = thought{reply.Reasoning, reply.Signature}
+	}
+	return ids
+}
+
+func countTokens(body []byte, messages []chat.Message) int {
+	const tokensPerImage = 800
+	tokens := len(body) / 4
+	for _, message := range messages {
+		for _, image := range message.Images {
+			tokens += tokensPerImage - len(image.Data)/3
+		}
+	}
+	return tokens
+}
+
+func tail(body []byte) []byte { return body[max(0, len(body)-4000):] }
+
+type object = map[string]any
+
+func writeError(w http.ResponseWriter, status int, code, message string) {
+	message = cmp.Or(message, http.StatusText(status))
+	writeJSON(w, status, object{"error": object{"code": code, "message": message}})
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // It fails only when the client has gone.
+}
