@@ -1,0 +1,159 @@
+package secrets
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Mask stands in for a secret. It needs no escape in JSON.
+const Mask = "[secret masked by Pillion]"
+
+// MinLength is the length of the shortest value that is masked. Shorter ones occur in ordinary text.
+const MinLength = 8
+
+// Masker replaces secrets in text with [Mask]. The zero value knows none yet, and a nil one masks nothing.
+type Masker struct {
+	refresh func() <-chan struct{}
+
+	mu    sync.Mutex
+	forms []string // only ever appended to, so a copy of the slice may be read without mu
+}
+
+// Add makes the masker hide values, as they are and as JSON, URLs and base64 spell them.
+func (m *Masker) Add(values ...string) {
+	if m == nil {
+		return
+	}
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		if len(value) >= MinLength && m.addForms(spellings(value)) {
+			m.addInner(value)
+		}
+	}
+}
+
+func (m *Masker) addForms(forms []string) (added bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, form := range forms {
+		if !slices.Contains(m.forms, form) {
+			m.forms, added = append(m.forms, form), true
+		}
+	}
+	return added
+}
+
+// addInner adds the tokens within a header's value or a JSON document, which also travel alone.
+func (m *Masker) addInner(value string) {
+	if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+		m.Add(token)
+	}
+	var object map[string]any
+	if json.Unmarshal([]byte(value), &object) == nil {
+		m.addMembers(object)
+	}
+}
+
+func (m *Masker) addMembers(object map[string]any) {
+	for name, member := range object {
+		switch member := member.(type) {
+		case string:
+			m.AddNamed(name, member)
+		case map[string]any:
+			m.addMembers(member)
+		}
+	}
+}
+
+func spellings(value string) []string {
+	unquote := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	forHTML, _ := json.Marshal(value) // a string always encodes
+	plain := unquote(strconv.Quote(value))
+	query := url.QueryEscape(value)
+	return []string{
+		value, strings.ReplaceAll(value, "\n", "\r\n"),
+		plain, strings.ReplaceAll(plain, "/", `\/`), unquote(string(forHTML)), unquote(strconv.QuoteToASCII(value)),
+		query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(value),
+		base64.RawStdEncoding.EncodeToString([]byte(value)),
+	}
+}
+
+// current returns the forms to hide, stored secrets included.
+func (m *Masker) current() []string {
+	if m != nil && m.refresh != nil {
+		if loaded := m.refresh(); loaded != nil {
+			<-loaded
+		}
+	}
+	return m.known()
+}
+
+// known returns the forms to hide without waiting for a keyring.
+func (m *Masker) known() []string {
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.forms
+}
+
+// Mask returns text with every secret replaced.
+func (m *Masker) Mask(text string) string {
+	return maskAll(text, m.current())
+}
+
+// Reveals reports whether text holds a secret.
+func (m *Masker) Reveals(text string) bool {
+	return slices.ContainsFunc(m.current(), func(form string) bool { return strings.Contains(text, form) })
+}
+
+func maskAll(text string, forms []string) string {
+	masked, _ := maskPrefix(text, forms, len(text), 0)
+	return masked
+}
+
+// maskPrefix masks text[:end], of which a mask already stands for the first covered bytes. It also
+// returns how many bytes after end its last mask stands for. Secrets that overlap share one mask.
+func maskPrefix(text string, forms []string, end, covered int) (string, int) {
+	spans := find(text, forms)
+	if len(spans) == 0 && covered == 0 {
+		return text[:end], 0
+	}
+	var masked strings.Builder
+	for _, s := range spans {
+		if s.start >= end {
+			break
+		}
+		if s.start >= covered {
+			masked.WriteString(text[covered:s.start])
+			masked.WriteString(Mask)
+		}
+		covered = max(covered, s.end)
+	}
+	masked.WriteString(text[min(covered, end):end])
+	return masked.String(), max(covered-end, 0)
+}
+
+type span struct{ start, end int }
+
+func find(text string, forms []string) (spans []span) {
+	for _, form := range forms {
+		for from := 0; ; from++ {
+			i := strings.Index(text[from:], form)
+			if i < 0 {
+				break
+			}
+			from += i
+			spans = append(spans, span{from, from + len(form)})
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	return spans
+}

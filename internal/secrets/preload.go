@@ -1,0 +1,47 @@
+package secrets
+
+import (
+	"os"
+	"sync"
+	"time"
+)
+
+// preloadWait is how long masking waits for a keyring. Values that come later are masked from then on.
+const preloadWait = 2 * time.Second
+
+// refreshMasker gives the masker all stored values if the index changed, which costs one stat if not.
+// The keyring is read in the background; the channel, if any, is closed when that is over.
+func (v *Vault) refreshMasker() <-chan struct{} {
+	info, err := os.Stat(v.index.path)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if err != nil || unchanged(v.seen, info) {
+		return v.loaded
+	}
+	entries, err := v.index.read()
+	if err != nil {
+		return v.loaded // whoever needs a secret reports this
+	}
+	v.seen, v.loaded = info, v.preload(entries)
+	return v.loaded
+}
+
+func unchanged(before, now os.FileInfo) bool {
+	return before != nil && os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
+}
+
+func (v *Vault) preload(entries map[string]entry) chan struct{} {
+	var reads sync.WaitGroup
+	for name, stored := range entries {
+		reads.Go(func() { _, _ = v.open(name, stored) })
+	}
+	loaded := make(chan struct{})
+	finish := sync.OnceFunc(func() { close(loaded) })
+	timer := time.AfterFunc(preloadWait, finish)
+	go func() {
+		reads.Wait()
+		timer.Stop()
+		finish()
+	}()
+	return loaded
+}
