@@ -1,0 +1,35 @@
+package proc
+
+import (
+	"os"
+	"regexp"
+	"strings"
+)
+
+// baseNames are the variables that a program needs to run as the user would run it.
+var baseNames = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
+	`PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+`,
+	`DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|SSH_AUTH_SOCK`,
+	`DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)|CONTAINER_HOST`,
+	`(NPM_CONFIG|NVM|FNM|VOLTA|PNPM|COREPACK|BUN|DENO|UV|PIP|PIPX|PYENV|ASDF|MISE)_\w+`,
+	`(CARGO|RUSTUP|JAVA)_HOME|DOTNET_ROOT|GO(PATH|ROOT|PROXY|MODCACHE|CACHE)|PLAYWRIGHT_BROWSERS_PATH`,
+	`(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE`,
+	`SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|TEMP|TMP|USERNAME|USERPROFILE|HOMEDRIVE|HOMEPATH`,
+	`APPDATA|LOCALAPPDATA|PROGRAMDATA|PROGRAMFILES|PROGRAMFILES\(X86\)|PROCESSOR_ARCHITECTURE`,
+}, "|") + `)$`)
+
+// credentialNames are the members of those families that hold a credential, such as UV_PUBLISH_TOKEN.
+var credentialNames = regexp.MustCompile(`(?i)(TOKENS?|PASSWORD|SECRET|_KEY|_AUTH|_OTP)$`)
+
+// BaseEnv returns the part of our environment that an MCP server gets: path, home, locale, display,
+// XDG, SSH agent, Docker, package manager, proxy and certificate settings.
+func BaseEnv() []string {
+	env := []string{}
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if baseNames.MatchString(name) && !credentialNames.MatchString(name) {
+			env = append(env, variable)
+		}
+	}
+	return env
+}

@@ -1,0 +1,132 @@
+package proc
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// loginLimit bounds the wait for a login shell's start-up files.
+const loginLimit = 5 * time.Second
+
+// Finder finds programs. An editor started from a desktop often lacks the PATH that the user's shell
+// sets up, so a finder asks that shell, once and only after a miss. The zero value is ready to use.
+type Finder struct {
+	once  sync.Once
+	asked chan struct{}
+	login string // set before asked is closed
+}
+
+// Found is a program and the PATH that it should get, so that it finds its interpreter too.
+type Found struct {
+	Program string
+	Path    string
+}
+
+// LookPath finds a program on path, a list like PATH that defaults to ours, and then on the login
+// shell's PATH. A name with a slash is taken relative to dir. The error says where it looked.
+func (f *Finder) LookPath(ctx context.Context, name, dir, path string) (Found, error) {
+	if path == "" {
+		path = os.Getenv("PATH")
+	}
+	if name != filepath.Base(name) {
+		return lookAt(name, dir, path)
+	}
+	if program, ok := search(name, path); ok {
+		return Found{program, path}, nil
+	}
+	path = joinPaths(path, f.LoginPath(ctx))
+	if program, ok := search(name, path); ok {
+		return Found{program, path}, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return Found{}, err
+	}
+	return Found{}, fmt.Errorf("%s: %w; install it or give its full path. Looked on Pillion's and the login shell's PATH: %s",
+		name, exec.ErrNotFound, strings.Join(filepath.SplitList(path), ", "))
+}
+
+func lookAt(name, dir, path string) (Found, error) {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return Found{}, err
+	}
+	program, err := exec.LookPath(name)
+	if err != nil {
+		return Found{}, fmt.Errorf("%s is not a program that can be run: %w", name, err)
+	}
+	// A full path into a version manager's folder usually needs the interpreter beside it.
+	return Found{program, joinPaths(path, filepath.Dir(program))}, nil
+}
+
+func search(name, path string) (string, bool) {
+	for _, dir := range filepath.SplitList(path) {
+		// A relative entry would let a project supply the program.
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return program, true
+		}
+	}
+	return "", false
+}
+
+func joinPaths(first, second string) string {
+	dirs := filepath.SplitList(first)
+	for _, dir := range filepath.SplitList(second) {
+		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return strings.Join(dirs, string(os.PathListSeparator))
+}
+
+// LoginPath returns the PATH of the user's login shell, or "" if it does not tell within 5 s.
+func (f *Finder) LoginPath(ctx context.Context) string {
+	f.once.Do(func() {
+		f.asked = make(chan struct{})
+		go func() {
+			defer close(f.asked)
+			f.login = askShell(os.Getenv("SHELL"), loginLimit)
+		}()
+	})
+	select {
+	case <-f.asked:
+		return f.login
+	case <-ctx.Done():
+		return ""
+	}
+}
+
+func askShell(shell string, limit time.Duration) (path string) {
+	if shell == "" || runtime.GOOS == "windows" {
+		return ""
+	}
+	// Interactive, since version managers set themselves up there. env reads the same in every shell.
+	p, err := Start(Spec{Program: shell, Args: []string{"-l", "-i", "-c", "echo; /usr/bin/env"}, Env: BaseEnv(), MergeOutput: true})
+	if err != nil {
+		return ""
+	}
+	defer p.Stop()
+	defer time.AfterFunc(limit, func() { p.Stdout.Close() }).Stop()
+	defer p.Stdout.Close()
+	text, _ := io.ReadAll(io.LimitReader(p.Stdout, 1<<20)) // what came before an error still counts
+	for line := range strings.Lines(string(text)) {
+		if value, ok := strings.CutPrefix(line, "PATH="); ok {
+			path = strings.TrimSpace(value)
+		}
+	}
+	return path
+}
