@@ -17,7 +17,7 @@ type DiagnosticsParams struct {
 	// Paths are absolute. The editor loads those that are not open; none means all that it knows.
 	Paths []string `json:"paths,omitempty"`
 	// Fresh means that the files just changed: the editor waits, 2 s at most, for its language servers to catch up.
-	Fresh bool `json:"fresh,omitempty"`
+	Fresh bool `json:"fresh,omitzero"`
 }
 
 // Diagnostics answers [DiagnosticsParams].

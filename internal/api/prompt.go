@@ -43,7 +43,7 @@ type Prompt struct {
 	// TaskID is the task, or subtask, that waits for the answer.
 	TaskID string `json:"taskId,omitempty"`
 	// EntryID is the call that waits for the answer.
-	EntryID int64      `json:"entryId,omitempty"`
+	EntryID int64      `json:"entryId,omitzero"`
 	Kind    PromptKind `json:"kind"`
 	// Title is one sentence, such as "Pillion wants to use a tool on the github MCP server".
 	Title string `json:"title"`
@@ -56,7 +56,7 @@ type Prompt struct {
 	// Files are the changes of an edit, for a diff editor.
 	Files []FileChange `json:"files,omitempty"`
 	// Amendable means that the answer may hold the user's own text for the one file.
-	Amendable bool `json:"amendable,omitempty"`
+	Amendable bool `json:"amendable,omitzero"`
 	// Grants are the ways to approve more than this one call.
 	Grants  []Grant  `json:"grants,omitempty"`
 	Options []string `json:"options,omitempty"`
@@ -99,7 +99,7 @@ type Field struct {
 	Label       string    `json:"label"`
 	Description string    `json:"description,omitempty"`
 	Type        FieldType `json:"type"`
-	Required    bool      `json:"required,omitempty"`
+	Required    bool      `json:"required,omitzero"`
 	// Options, if any, are the only values allowed.
 	Options []Option        `json:"options,omitempty"`
 	Default json.RawMessage `json:"default,omitempty"`

@@ -42,7 +42,7 @@ type Server struct {
 	Resources    []Resource     `json:"resources"`
 	Prompts      []ServerPrompt `json:"prompts"`
 	// OffInTask is true when the conversation has the whole server switched off.
-	OffInTask bool `json:"offInTask,omitempty"`
+	OffInTask bool `json:"offInTask,omitzero"`
 }
 
 // ServerTool is one tool of an MCP server.
@@ -53,19 +53,19 @@ type ServerTool struct {
 	// Hash identifies the description and schema.
 	Hash string `json:"hash"`
 	// Disabled is true for a tool in disabledTools.
-	Disabled bool `json:"disabled,omitempty"`
+	Disabled bool `json:"disabled,omitzero"`
 	// AlwaysAllowed is true for a tool in alwaysAllow whose definition is as it was when granted.
-	AlwaysAllowed bool `json:"alwaysAllowed,omitempty"`
+	AlwaysAllowed bool `json:"alwaysAllowed,omitzero"`
 	// Changed is true for a tool in alwaysAllow whose definition is not.
-	Changed bool `json:"changed,omitempty"`
+	Changed bool `json:"changed,omitzero"`
 	// OffInTask is true when the conversation has the tool switched off.
-	OffInTask bool `json:"offInTask,omitempty"`
+	OffInTask bool `json:"offInTask,omitzero"`
 }
 
 // Resource is a resource of an MCP server, or a template for some.
 type Resource struct {
 	URI         string `json:"uri"`
-	Template    bool   `json:"template,omitempty"`
+	Template    bool   `json:"template,omitzero"`
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
 	MIME        string `json:"mime,omitempty"`
@@ -82,7 +82,7 @@ type ServerPrompt struct {
 type PromptArgument struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
-	Required    bool   `json:"required,omitempty"`
+	Required    bool   `json:"required,omitzero"`
 }
 
 // NewServer is a server to add to the user's mcp.json: Command or URL.

@@ -1,0 +1,120 @@
+package api
+
+// Empty is an object with no members.
+type Empty struct{}
+
+// TaskRef names a task. Where a task is optional it may be empty.
+type TaskRef struct {
+	TaskID string `json:"taskId,omitempty"`
+}
+
+// PromptRef names a prompt.
+type PromptRef struct {
+	ID string `json:"id"`
+}
+
+// ServerRef names an MCP server.
+type ServerRef struct {
+	Server string `json:"server"`
+}
+
+// TaskChoice holds a task's mode and profile. What is left out stays as it is.
+type TaskChoice struct {
+	TaskID  string `json:"taskId,omitempty"`
+	Mode    string `json:"mode,omitempty"`
+	Profile string `json:"profile,omitempty"`
+}
+
+// TaskQuery narrows the history.
+type TaskQuery struct {
+	// Query holds words that must all be in the title or in one message.
+	Query string `json:"query,omitempty"`
+	// Limit is 100 if left out.
+	Limit int `json:"limit,omitzero"`
+}
+
+// Tasks is a page of the history.
+type Tasks struct {
+	Tasks []Task `json:"tasks"`
+}
+
+// Audit is a trail of calls, oldest first.
+type Audit struct {
+	Records []AuditRecord `json:"records"`
+}
+
+// Changes are a task's changes, one a file.
+type Changes struct {
+	Files []FileChange `json:"files"`
+	// Note, if set, says what else ran that undo does not cover.
+	Note string `json:"note,omitempty"`
+}
+
+// UndoParams says what to undo.
+type UndoParams struct {
+	TaskID string `json:"taskId"`
+	// Path is one file; left out, all are undone.
+	Path string `json:"path,omitempty"`
+}
+
+// RewindParams names the user's message to go back to.
+type RewindParams struct {
+	TaskID  string `json:"taskId"`
+	EntryID int64  `json:"entryId"`
+}
+
+// Undone reports an undo, rewind or redo.
+type Undone struct {
+	// Text is for the user.
+	Text string `json:"text"`
+	// Draft is the message that a rewind took out, to put back in the input.
+	Draft string `json:"draft,omitempty"`
+}
+
+// CompleteParams holds a message up to the cursor.
+type CompleteParams struct {
+	Text string `json:"text"`
+	// Mode, else that of TaskID, limits the servers and tools on offer.
+	Mode   string `json:"mode,omitempty"`
+	TaskID string `json:"taskId,omitempty"`
+}
+
+// Switch sets one member of [AutoApprove], by its JSON name.
+type Switch struct {
+	Name string `json:"name"`
+	On   bool   `json:"on"`
+}
+
+// Report is plain text for the user.
+type Report struct {
+	Text string `json:"text"`
+}
+
+// Servers are sorted by name. An untrusted one may share its name with another.
+type Servers struct {
+	Servers []Server `json:"servers"`
+}
+
+// EnableParams switches Tools, or with none the whole server.
+type EnableParams struct {
+	Server  string   `json:"server"`
+	Tools   []string `json:"tools,omitempty"`
+	Enabled bool     `json:"enabled"`
+	// TaskID limits the change to that conversation.
+	TaskID string `json:"taskId,omitempty"`
+}
+
+// AlwaysAllowParams grants or withdraws one tool.
+type AlwaysAllowParams struct {
+	Server string `json:"server"`
+	Tool   string `json:"tool"`
+	// Hash is that of the definition which the user saw.
+	Hash    string `json:"hash,omitempty"`
+	Allowed bool   `json:"allowed"`
+}
+
+// TimeoutParams holds a timeout of 1 to 3600 seconds.
+type TimeoutParams struct {
+	Server  string `json:"server"`
+	Seconds int    `json:"seconds"`
+}

@@ -1,0 +1,89 @@
+package api
+
+// State is all that a client shows besides tasks and servers.
+type State struct {
+	Version   string    `json:"version"`
+	Workspace string    `json:"workspace"`
+	Modes     []Mode    `json:"modes"`
+	Profiles  []Profile `json:"profiles"`
+	// NeedsSetup is true while no model is configured: offer pillion/setup.
+	NeedsSetup  bool        `json:"needsSetup"`
+	AutoApprove AutoApprove `json:"autoApprove"`
+	// Problems are the faults in all config files.
+	Problems []Problem `json:"problems"`
+	Files    UserFiles `json:"files"`
+}
+
+// Mode is a mode that a task can be in.
+type Mode struct {
+	Slug        string   `json:"slug"`
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Groups      []string `json:"groups"`
+}
+
+// Profile is a model by the name that the user gave it.
+type Profile struct {
+	Name  string `json:"name"`
+	Model string `json:"model"`
+}
+
+// AutoApprove holds the switches of config.json. The others count only while Enabled is on.
+type AutoApprove struct {
+	Enabled bool `json:"enabled"`
+	MCP     bool `json:"mcp"`
+	Edit    bool `json:"edit"`
+	Command bool `json:"command"`
+	Modes   bool `json:"modes"`
+}
+
+// Problem is a fault in a config file.
+type Problem struct {
+	File string `json:"file"`
+	// Line counts from 1; 0 means the whole file.
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// UserFiles are absolute paths, which need not exist yet.
+type UserFiles struct {
+	Settings string `json:"settings"`
+	MCP      string `json:"mcp"`
+	Modes    string `json:"modes"`
+	Log      string `json:"log"`
+	// Outputs is the folder under which every image and long output lies.
+	Outputs string `json:"outputs"`
+}
+
+// CompletionKind says what a completion inserts.
+type CompletionKind string
+
+// The kinds of completion.
+const (
+	CompleteFile     CompletionKind = "file"
+	CompleteFolder   CompletionKind = "folder"
+	CompleteKeyword  CompletionKind = "keyword"
+	CompleteServer   CompletionKind = "server"
+	CompleteTool     CompletionKind = "tool"
+	CompleteResource CompletionKind = "resource"
+	CompleteCommand  CompletionKind = "command"
+)
+
+// Completion is one way to finish a mention or slash command.
+type Completion struct {
+	// Insert replaces the typed word, and includes its @ or /.
+	Insert string         `json:"insert"`
+	Kind   CompletionKind `json:"kind"`
+	// Detail is one line; Documentation, such as a tool's parameters, several. Both are plain text.
+	Detail        string `json:"detail,omitempty"`
+	Documentation string `json:"documentation,omitempty"`
+	// More is true when Insert only narrows the choice, so that the client should complete again.
+	More bool `json:"more,omitzero"`
+}
+
+// Completions are ranked, best first.
+type Completions struct {
+	// Word is the end of the text that an item replaces.
+	Word  string       `json:"word"`
+	Items []Completion `json:"items"`
+}
