@@ -108,8 +108,10 @@ type MCP struct {
 	// ServerModes is the server's own "modes" list; empty means any.
 	ServerModes []string
 	Tool        string
-	Arguments   json.RawMessage
-	URI         string
+	// Hash identifies the tool's definition.
+	Hash      string
+	Arguments json.RawMessage
+	URI       string
 	// Launch shows what an MCPStart runs or contacts.
 	Launch string
 	// Disabled is set for a tool in the server's disabledTools.

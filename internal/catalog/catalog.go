@@ -1,0 +1,131 @@
+// Package catalog presents MCP servers to a model: the part of the stored catalogs that a
+// conversation may use, as prompt text, as functions and by search.
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+)
+
+// Reach says what a mode may use.
+type Reach interface {
+	ReachesServer(name string, serverModes []string) bool
+	ReachesTool(server, tool string) bool
+}
+
+// Off reports whether the conversation has a tool off, or with no tool the server as a whole.
+type Off func(server, tool string) bool
+
+// Catalog is what one conversation, in one mode, may use now. What is out of the mode's reach is not in it at all.
+type Catalog struct {
+	// Servers are usable, and hold only their usable tools.
+	Servers []api.Server
+	// reached are all servers in the mode's reach, as they came.
+	reached []api.Server
+	reach   Reach
+	off     Off
+}
+
+// New narrows servers to what reach and the conversation allow.
+func New(servers []api.Server, reach Reach, off Off) Catalog {
+	c := Catalog{reach: reach, off: off}
+	for _, server := range servers {
+		if !reach.ReachesServer(server.Name, server.Modes) {
+			continue
+		}
+		c.reached = append(c.reached, server)
+		if c.unusable(server) != "" {
+			continue
+		}
+		withheld := func(tool api.ServerTool) bool { return c.withheld(server, tool) != "" }
+		if slices.ContainsFunc(server.Tools, withheld) {
+			server.Tools = slices.DeleteFunc(slices.Clone(server.Tools), withheld)
+		}
+		c.Servers = append(c.Servers, server)
+	}
+	return c
+}
+
+func (c Catalog) unusable(server api.Server) (why string) {
+	switch {
+	case server.State == api.ServerDisabled:
+		return "is disabled"
+	case server.State == api.ServerUntrusted:
+		return "is defined by the project, and the user has not trusted it"
+	case server.State == api.ServerError:
+		return "is down: " + server.Error
+	case c.off(server.Name, ""):
+		return "is switched off for this conversation"
+	}
+	return ""
+}
+
+func (c Catalog) withheld(server api.Server, tool api.ServerTool) (why string) {
+	switch {
+	case !c.reach.ReachesTool(server.Name, tool.Name):
+		return "is not available in this mode"
+	case tool.Disabled:
+		return "is disabled"
+	case c.off(server.Name, tool.Name):
+		return "is switched off for this conversation"
+	}
+	return ""
+}
+
+// Server returns a usable server, or an error that lists those that are.
+func (c Catalog) Server(name string) (api.Server, error) {
+	named := func(server api.Server) bool { return server.Name == name }
+	if i := slices.IndexFunc(c.Servers, named); i >= 0 {
+		return c.Servers[i], nil
+	}
+	why := "does not exist, or is not available in this mode"
+	if i := slices.IndexFunc(c.reached, named); i >= 0 {
+		why = c.unusable(c.reached[i])
+	}
+	var names []string
+	for _, server := range c.Servers {
+		names = append(names, server.Name)
+	}
+	return api.Server{}, fmt.Errorf("the MCP server %q %s. Available servers: %s", plain.Cut(name, 100), why, list(names, 2000))
+}
+
+// Tool returns a usable tool of a usable server, or an error that lists those that are.
+func (c Catalog) Tool(server api.Server, name string) (api.ServerTool, error) {
+	named := func(tool api.ServerTool) bool { return tool.Name == name }
+	if i := slices.IndexFunc(server.Tools, named); i >= 0 {
+		return server.Tools[i], nil
+	}
+	why := "does not exist"
+	for _, whole := range c.reached {
+		if i := slices.IndexFunc(whole.Tools, named); i >= 0 && whole.Name == server.Name {
+			why = c.withheld(whole, whole.Tools[i])
+		}
+	}
+	return api.ServerTool{}, fmt.Errorf("the tool %q of the MCP server %q %s. Available tools: %s",
+		plain.Cut(name, 100), server.Name, why, list(toolNames(server), 4000))
+}
+
+func toolNames(server api.Server) []string {
+	names := make([]string, len(server.Tools))
+	for i, tool := range server.Tools {
+		names[i] = tool.Name
+	}
+	return names
+}
+
+// list joins as many names as fit in limit characters, and counts the rest.
+func list(names []string, limit int) string {
+	if len(names) == 0 {
+		return "none"
+	}
+	for i, name := range names {
+		if limit -= len(name) + 2; limit < 0 {
+			return strings.Join(append(names[:i:i], fmt.Sprintf("… (%d more)", len(names)-i)), ", ")
+		}
+	}
+	return strings.Join(names, ", ")
+}

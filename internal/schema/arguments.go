@@ -1,0 +1,143 @@
+// Package schema fits a model's arguments to a JSON Schema, and words a schema for a model.
+// Numbers keep their digits throughout.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxDepth ends the walk of a schema that nests without end or refers to itself.
+const maxDepth = 12
+
+// Fit returns arguments as an object that schema accepts. An object or array that was sent as a
+// string is decoded, where the schema takes no string. A schema that cannot be loaded accepts all.
+func Fit(schema json.RawMessage, arguments string) (json.RawMessage, error) {
+	return fit(schema, arguments, false)
+}
+
+// FitWithoutNulls is like [Fit], but takes null to mean that a member was left out.
+func FitWithoutNulls(schema json.RawMessage, arguments string) (json.RawMessage, error) {
+	return fit(schema, arguments, true)
+}
+
+func fit(schema json.RawMessage, arguments string, dropNulls bool) (json.RawMessage, error) {
+	value, err := object(arguments)
+	if err != nil {
+		return nil, err
+	}
+	root := gjson.ParseBytes(schema)
+	mender := mender{root: root, dropNulls: dropNulls}
+	mender.mend(root, value, 0)
+	return mender.out.Bytes(), validate(schema, mender.out.Bytes())
+}
+
+func object(arguments string) (gjson.Result, error) {
+	if text := strings.TrimSpace(arguments); text == "" || text == "null" || text == `""` {
+		arguments = "{}"
+	}
+	var raw json.RawMessage
+	if err := json.Unmarshal([]byte(arguments), &raw); err != nil {
+		return gjson.Result{}, fmt.Errorf("the arguments are not valid JSON: %w", err)
+	}
+	value := gjson.ParseBytes(raw)
+	if value.Type == gjson.String && json.Valid([]byte(value.Str)) {
+		value = gjson.Parse(value.Str)
+	}
+	if !value.IsObject() {
+		return value, errors.New("the arguments must be a JSON object")
+	}
+	return value, nil
+}
+
+type mender struct {
+	root      gjson.Result
+	dropNulls bool
+	out       bytes.Buffer
+}
+
+func (m *mender) mend(schema, value gjson.Result, depth int) {
+	choices := m.choices(schema)
+	if value.Type == gjson.String && json.Valid([]byte(value.Str)) {
+		inner := gjson.Parse(value.Str)
+		if !takes(choices, "string") && (inner.IsObject() && takes(choices, "object") || inner.IsArray() && takes(choices, "array")) {
+			value = inner
+		}
+	}
+	// An object whose members the schema does not name, such as the arguments for an MCP tool, stays whole.
+	switch items, properties := first(choices, "items"), first(choices, "properties"); {
+	case depth < maxDepth && value.IsArray() && items.Exists():
+		m.mendArray(items, value, depth)
+	case depth < maxDepth && value.IsObject() && properties.Exists():
+		m.mendObject(properties, value, depth)
+	default:
+		m.out.WriteString(value.Raw)
+	}
+}
+
+func (m *mender) mendArray(items, value gjson.Result, depth int) {
+	m.out.WriteByte('[')
+	for i, item := range value.Array() {
+		if i > 0 {
+			m.out.WriteByte(',')
+		}
+		m.mend(items, item, depth+1)
+	}
+	m.out.WriteByte(']')
+}
+
+func (m *mender) mendObject(properties, value gjson.Result, depth int) {
+	m.out.WriteByte('{')
+	separator := ""
+	for name, member := range value.ForEach {
+		if m.dropNulls && member.Type == gjson.Null {
+			continue
+		}
+		m.out.WriteString(separator + name.Raw + ":")
+		m.mend(properties.Get(gjson.Escape(name.Str)), member, depth+1)
+		separator = ","
+	}
+	m.out.WriteByte('}')
+}
+
+// choices returns the plain schemas that a schema stands for, through references and unions.
+func (m *mender) choices(schema gjson.Result) (leaves []gjson.Result) {
+	const maxVisits = 64
+	queue := []gjson.Result{schema}
+	for i := 0; i < len(queue) && i < maxVisits; i++ {
+		before := len(queue)
+		if reference := queue[i].Get(`\$ref`); reference.Exists() {
+			queue = append(queue, follow(m.root, reference.Str))
+		}
+		for _, union := range []string{"anyOf", "oneOf", "allOf"} {
+			queue = append(queue, queue[i].Get(union).Array()...)
+		}
+		if len(queue) == before || queue[i].Get("type").Exists() {
+			leaves = append(leaves, queue[i])
+		}
+	}
+	return leaves
+}
+
+// takes reports whether any of the schemas allows a type. One that names no type allows all.
+func takes(choices []gjson.Result, kind string) bool {
+	return slices.ContainsFunc(choices, func(schema gjson.Result) bool {
+		types := schema.Get("type").Array()
+		return len(types) == 0 || slices.ContainsFunc(types, func(t gjson.Result) bool { return t.Str == kind })
+	})
+}
+
+func first(choices []gjson.Result, keyword string) gjson.Result {
+	for _, schema := range choices {
+		if found := schema.Get(keyword); found.Exists() {
+			return found
+		}
+	}
+	return gjson.Result{}
+}

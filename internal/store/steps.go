@@ -1,0 +1,115 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/chat"
+)
+
+// Step is a message, a call or a notice. Its JSON form is part of the store's format.
+type Step struct {
+	ID     int64  `json:"-"`
+	TaskID string `json:"-"`
+	// Time is in Unix milliseconds.
+	Time int64 `json:"-"`
+	// Rewind is 0 for a step that is part of the conversation.
+	Rewind int64 `json:"-"`
+
+	Kind api.EntryKind `json:"kind"`
+	// Text is what the user sees. ForModel, if set, is what the model gets in its place.
+	Text     string          `json:"text,omitempty"`
+	ForModel string          `json:"forModel,omitempty"`
+	Attached []string        `json:"attached,omitempty"`
+	Images   []api.ImageFile `json:"images,omitempty"`
+	// Todos is the task's list as a user's message found it, for a rewind.
+	Todos []api.Todo `json:"todos,omitempty"`
+
+	// Reasoning, Calls and Opaque belong to an assistant's message; Streaming, to one that has not ended.
+	Reasoning string          `json:"reasoning,omitempty"`
+	Calls     []chat.Call     `json:"calls,omitempty"`
+	Opaque    json.RawMessage `json:"opaque,omitempty"`
+	Streaming bool            `json:"streaming,omitempty"`
+
+	Call *Call `json:"call,omitempty"`
+
+	// Through is the last step that a summary stands for.
+	Through int64 `json:"through,omitempty"`
+}
+
+// Call is a step's tool call, with the gate's decision and the result.
+type Call struct {
+	api.Call
+	// Reply and Index place the call in an assistant's message. Reply is 0 for one that a mention made.
+	Reply     int64       `json:"reply,omitempty"`
+	Index     int         `json:"index,omitempty"`
+	Mode      string      `json:"mode"`
+	Arguments string      `json:"arguments"`
+	Action    action.Kind `json:"action,omitempty"`
+}
+
+// AddStep stores a new step, and sets its id and time.
+func (s *Store) AddStep(step *Step) error {
+	data, err := encode(step)
+	if err != nil {
+		return err
+	}
+	step.Time = time.Now().UnixMilli()
+	result, err := s.exec("INSERT INTO steps (task_id, time, data) VALUES (?, ?, ?)", step.TaskID, step.Time, data)
+	if err == nil {
+		step.ID, err = result.LastInsertId()
+	}
+	return err
+}
+
+// UpdateStep stores how far a step has come.
+func (s *Store) UpdateStep(step Step) error {
+	data, err := encode(step)
+	if err == nil {
+		_, err = s.exec("UPDATE steps SET data = ? WHERE id = ?", data, step.ID)
+	}
+	return err
+}
+
+// Steps returns a task's conversation, oldest first.
+func (s *Store) Steps(taskID string) ([]Step, error) {
+	return s.steps("WHERE task_id = ? AND rewind = 0 ORDER BY id", taskID)
+}
+
+// Trail returns all steps of some tasks, rewound ones too, oldest first.
+func (s *Store) Trail(taskIDs []string) ([]Step, error) {
+	ids, err := encode(taskIDs)
+	if err != nil {
+		return nil, err
+	}
+	return s.steps("WHERE task_id IN (SELECT value FROM json_each(?)) ORDER BY id", ids)
+}
+
+func (s *Store) steps(clause string, args ...any) (steps []Step, err error) {
+	err = s.each(func(row *sql.Rows) error {
+		var step Step
+		var data []byte
+		err := row.Scan(&step.ID, &step.TaskID, &step.Time, &step.Rewind, &data)
+		if json.Unmarshal(data, &step) != nil || (step.Kind == api.EntryCall) != (step.Call != nil) {
+			step = Step{ID: step.ID, TaskID: step.TaskID, Time: step.Time, Rewind: step.Rewind, Kind: api.EntryError, Text: "The record of this step is damaged."}
+		}
+		steps = append(steps, step)
+		return err
+	}, "SELECT id, task_id, time, rewind, data FROM steps "+clause, args...)
+	return steps, err
+}
+
+// Rewind takes a step and all after it out of the conversation, and marks them with that step's id.
+func (s *Store) Rewind(taskID string, from int64) error {
+	_, err := s.exec("UPDATE steps SET rewind = ?2 WHERE task_id = ?1 AND id >= ?2 AND rewind = 0", taskID, from)
+	return err
+}
+
+// Unwind brings back the steps that [Store.Rewind] took out.
+func (s *Store) Unwind(taskID string, from int64) error {
+	_, err := s.exec("UPDATE steps SET rewind = 0 WHERE task_id = ? AND rewind = ?", taskID, from)
+	return err
+}
