@@ -17,12 +17,15 @@ const Mask = "[secret masked by Pillion]"
 // MinLength is the length of the shortest value that is masked. Shorter ones occur in ordinary text.
 const MinLength = 8
 
+const minLineLength = 16
+
 // Masker replaces secrets in text with [Mask]. The zero value knows none yet, and a nil one masks nothing.
 type Masker struct {
 	refresh func() <-chan struct{}
 
 	mu    sync.Mutex
 	forms []string // only ever appended to, so a copy of the slice may be read without mu
+	short sync.Map // the values that are too short to mask
 }
 
 // Add makes the masker hide values, as they are and as JSON, URLs and base64 spell them.
@@ -32,7 +35,9 @@ func (m *Masker) Add(values ...string) {
 	}
 	for _, value := range values {
 		value = strings.TrimSpace(value)
-		if len(value) >= MinLength && m.addForms(spellings(value)) {
+		if len(value) < MinLength {
+			m.short.Store(value, true)
+		} else if m.addForms(spellings(value)) {
 			m.addInner(value)
 		}
 	}
@@ -49,7 +54,8 @@ func (m *Masker) addForms(forms []string) (added bool) {
 	return added
 }
 
-// addInner adds the tokens within a header's value or a JSON document, which also travel alone.
+// addInner adds the parts that also travel alone: a header's token, a JSON document's secrets, and
+// a key's lines, which are shown with line numbers between them.
 func (m *Masker) addInner(value string) {
 	if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
 		m.Add(token)
@@ -57,6 +63,12 @@ func (m *Masker) addInner(value string) {
 	var object map[string]any
 	if json.Unmarshal([]byte(value), &object) == nil {
 		m.addMembers(object)
+		return
+	}
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= minLineLength && !strings.HasPrefix(line, "-----") {
+			m.addForms([]string{line})
+		}
 	}
 }
 
@@ -112,6 +124,19 @@ func (m *Masker) Mask(text string) string {
 // Reveals reports whether text holds a secret.
 func (m *Masker) Reveals(text string) bool {
 	return slices.ContainsFunc(m.current(), func(form string) bool { return strings.Contains(text, form) })
+}
+
+// HoldsVariable reports whether an environment variable would give a secret away.
+func (m *Masker) HoldsVariable(name, value string) bool {
+	// Nothing runs without these, and a stand-in key such as lm-studio is a folder's name too.
+	if m == nil || value == "" || slices.Contains([]string{"PATH", "HOME"}, strings.ToUpper(name)) {
+		return false
+	}
+	if m.Reveals(value) {
+		return true
+	}
+	_, short := m.short.Load(strings.TrimSpace(value))
+	return short && secretName.MatchString(name)
 }
 
 func maskAll(text string, forms []string) string {

@@ -34,6 +34,27 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestEachLineOfAKeyIsMasked(t *testing.T) {
+	var m Masker
+	m.Add("-----BEGIN TEST KEY-----\nfirstfirstfirstfirst\nsecondsecondsecond\n-----END TEST KEY-----\n")
+	if got := m.Mask("3|secondsecondsecond\n4|-----END TEST KEY-----"); got != "3|"+Mask+"\n4|-----END TEST KEY-----" {
+		t.Errorf("Mask = %q", got)
+	}
+}
+
+func TestHoldsVariable(t *testing.T) {
+	var m Masker
+	m.Add("lm-studio", "1")
+	for variable, want := range map[[2]string]bool{
+		{"ANY", "lm-studio"}: true, {"URL", "https://u:lm-studio@host"}: true, {"MY_KEY", "1"}: true,
+		{"CGO_ENABLED", "1"}: false, {"PATH", "/opt/lm-studio/bin"}: false, {"OTHER_KEY", "something-else"}: false,
+	} {
+		if m.HoldsVariable(variable[0], variable[1]) != want {
+			t.Errorf("%v: want %v", variable, want)
+		}
+	}
+}
+
 func TestANilMaskerMasksNothing(t *testing.T) {
 	var m *Masker
 	m.Add("long-enough")
