@@ -1,0 +1,173 @@
+// Package approval decides whether a described action runs, is put to the user or is refused.
+// It does no I/O.
+package approval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/action"
+	"pillion/internal/config"
+	"pillion/internal/plain"
+)
+
+// Verdict is what happens to an action.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow Verdict = "allow"
+	Ask   Verdict = "ask"
+	Deny  Verdict = "deny"
+)
+
+// Decision is a verdict and its reason, which is one line for the user and the audit.
+type Decision struct {
+	Verdict Verdict
+	Reason  string
+}
+
+// Grants are what the user has allowed for the rest of one task.
+type Grants struct {
+	Edits bool
+	Hosts []string
+}
+
+// Decide judges an action. A refusal beats a rule that always asks, which beats every setting and grant.
+func Decide(a action.Action, auto config.AutoApprove, grants Grants) Decision {
+	byKind := decideKind(a, auto, grants)
+	if byKind.Verdict == Deny {
+		return byKind
+	}
+	if byPath, decided := decidePaths(a); decided {
+		return byPath
+	}
+	return byKind
+}
+
+func decideKind(a action.Action, auto config.AutoApprove, grants Grants) Decision {
+	switch {
+	case a.Kind == action.Internal:
+		return Decision{Allow, "it concerns only this task"}
+	case a.Kind == action.Read:
+		return Decision{Allow, "it only reads the workspace or this task's output"}
+	case a.Kind == action.Edit:
+		return decideEdit(auto, grants)
+	case a.Kind == action.Run && a.Command != nil:
+		return decideCommand(*a.Command, auto)
+	case a.Kind == action.Fetch && a.Fetch != nil:
+		return decideFetch(*a.Fetch, grants)
+	case a.Kind == action.MCPTool && a.MCP != nil:
+		return decideTool(*a.MCP, auto)
+	case a.Kind == action.MCPResource && a.MCP != nil:
+		return decideResource(*a.MCP, auto)
+	case a.Kind == action.MCPStart:
+		return Decision{Ask, "the server has not been started before"}
+	case (a.Kind == action.SwitchMode || a.Kind == action.Subtask) && a.Mode != nil:
+		return decideMode(*a.Mode, auto)
+	default:
+		return Decision{Deny, "the action is not fully described"}
+	}
+}
+
+// decidePaths applies the rules that no setting changes.
+func decidePaths(a action.Action) (d Decision, decided bool) {
+	writes := a.Kind == action.Edit || len(a.Changes) > 0
+	rules := []struct {
+		applies func(action.Path) bool
+		verdict Verdict
+		reason  string
+	}{
+		{func(p action.Path) bool { return p.Ignored }, Deny, "is blocked by an ignore file"},
+		{func(p action.Path) bool {
+			return p.OwnOutput && writes || p.Outside && (!p.OwnOutput || a.Kind == action.Run)
+		}, Ask, "is outside the workspace"},
+		{func(p action.Path) bool { return p.Protected && writes }, Ask, "controls git, an editor or Pillion"},
+		// For edits too: one can move a secret to where reads are free.
+		{func(p action.Path) bool { return p.Secret }, Ask, "may hold secrets"},
+	}
+	paths := pathsOf(a)
+	for _, rule := range rules {
+		if i := slices.IndexFunc(paths, rule.applies); i >= 0 {
+			return Decision{rule.verdict, brief(paths[i].Rel) + " " + rule.reason}, true
+		}
+	}
+	return Decision{}, false
+}
+
+func pathsOf(a action.Action) []action.Path {
+	paths := slices.Clone(a.Paths)
+	for _, change := range a.Changes {
+		paths = append(paths, change.Path, change.To)
+	}
+	return paths
+}
+
+// brief keeps a model's text to a short, visible line.
+func brief(text string) string { return plain.Line(text, 100) }
+
+// switchedOff explains a prompt that one of the two switches of a kind causes.
+func switchedOff(auto config.AutoApprove, kind string) Decision {
+	if !auto.Enabled {
+		return Decision{Ask, "auto-approve is off"}
+	}
+	return Decision{Ask, "auto-approve is off for " + kind}
+}
+
+func decideEdit(auto config.AutoApprove, grants Grants) Decision {
+	switch {
+	case auto.Enabled && auto.Edit:
+		return Decision{Allow, "edits are auto-approved"}
+	case grants.Edits:
+		return Decision{Allow, "edits are allowed for this task"}
+	default:
+		return switchedOff(auto, "edits")
+	}
+}
+
+func decideFetch(page action.Page, grants Grants) Decision {
+	if slices.ContainsFunc(grants.Hosts, func(host string) bool { return strings.EqualFold(host, page.Host) }) {
+		return Decision{Allow, brief(page.Host) + " is allowed for this task"}
+	}
+	return Decision{Ask, brief(page.Host) + " is not yet allowed for this task"}
+}
+
+func decideTool(use action.MCP, auto config.AutoApprove) Decision {
+	switch {
+	case use.Disabled:
+		return Decision{Deny, "the tool is in its server's disabledTools"}
+	case !auto.Enabled || !auto.MCP:
+		return switchedOff(auto, "MCP")
+	case use.Changed:
+		return Decision{Ask, "the tool's definition changed since it was always allowed"}
+	case !use.AlwaysAllowed:
+		return Decision{Ask, "the tool is not in its server's alwaysAllow"}
+	default:
+		return Decision{Allow, "the tool is in its server's alwaysAllow"}
+	}
+}
+
+func decideResource(use action.MCP, auto config.AutoApprove) Decision {
+	switch {
+	case use.Mentioned:
+		return Decision{Allow, "the user's message names the resource"}
+	case !auto.Enabled || !auto.MCP:
+		return switchedOff(auto, "MCP")
+	default:
+		return Decision{Allow, "MCP resources are auto-approved"}
+	}
+}
+
+func decideMode(change action.ModeChange, auto config.AutoApprove) Decision {
+	switch {
+	case !auto.Enabled || !auto.Modes:
+		return switchedOff(auto, "mode switches and subtasks")
+	case !change.GainsAccess:
+		return Decision{Allow, fmt.Sprintf("%s can do no more than %s", brief(change.To), brief(change.From))}
+	case change.FromDelegates:
+		return Decision{Allow, brief(change.From) + " may delegate to any mode"}
+	default:
+		return Decision{Ask, fmt.Sprintf("%s can do more than %s", brief(change.To), brief(change.From))}
+	}
+}

@@ -1,0 +1,29 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// activeBuiltins are those of bash and dash that can do more than their words show. With them go the
+// reserved words that a shell may take as syntax where the parser saw a name.
+var activeBuiltins = strings.Fields(`. alias bg bind builtin caller compgen complete compopt coproc declare disown
+	enable eval exec export fc fg function getopts hash history jobs let local mapfile popd pushd read readarray readonly
+	select set shopt source suspend time trap typeset ulimit umask unalias unset [[ ! { }`)
+
+var otherBuiltins = strings.Fields(`: [ break cd command continue dirs echo exit false help kill printf pwd return shift
+	test times true type wait`)
+
+// storesCount finds printf's %n, which sets a variable.
+var storesCount = regexp.MustCompile(`%[^a-zA-Z]*[hjlLtz]*n`)
+
+// IsBuiltin reports whether the shell runs name itself.
+func IsBuiltin(name string) bool {
+	return slices.Contains(activeBuiltins, name) || slices.Contains(otherBuiltins, name)
+}
+
+// looksUp reports whether words only ask where a program is.
+func looksUp(words []string) bool {
+	return len(words) > 1 && words[0] == "command" && (words[1] == "-v" || words[1] == "-V")
+}
