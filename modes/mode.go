@@ -1,0 +1,128 @@
+// Package modes holds the built-in and custom modes, and says what each permits.
+package modes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/action"
+)
+
+// Default is the slug of the mode in which a task starts.
+const Default = "code"
+
+// Where a mode comes from.
+const (
+	ScopeBuiltIn = "built-in"
+	ScopeUser    = "user"
+	ScopeProject = "project"
+)
+
+// allGroups is in the order in which groups are listed.
+var allGroups = []action.Group{action.GroupRead, action.GroupEdit, action.GroupCommand, action.GroupMCP, action.GroupModes}
+
+// Mode is a role for the model and the tools that go with it.
+type Mode struct {
+	Slug, Name, Description, WhenToUse string
+	// Role opens the system prompt; Instructions say how to work.
+	Role, Instructions string
+	Scope              string
+	// File defines the mode; a built-in one has none.
+	File string
+
+	groups []action.Group
+	files  *fileLimit // nil allows all
+	mcp    mcpLimit
+}
+
+// Has reports whether the mode has a group's tools.
+func (m Mode) Has(group action.Group) bool {
+	return group == action.GroupAlways || slices.Contains(m.groups, group)
+}
+
+// Groups returns the mode's groups.
+func (m Mode) Groups() []action.Group {
+	return slices.DeleteFunc(slices.Clone(allGroups), func(group action.Group) bool { return !m.Has(group) })
+}
+
+// Permit returns an error for the model unless the mode allows an action by a tool of the group.
+// The zero action checks the group alone.
+func (m Mode) Permit(group action.Group, a action.Action) error {
+	// The action's own kind counts too, whichever tool describes it.
+	for _, needed := range []action.Group{group, groupOf(a)} {
+		if !m.Has(needed) {
+			return m.refusal("has no %s tools", needed)
+		}
+	}
+	if path, found := m.files.firstRefused(a); found {
+		return m.refusal("may not change %q", path)
+	}
+	switch use := a.MCP; {
+	case use == nil:
+	case !m.ReachesServer(use.Server, use.ServerModes):
+		return m.refusal("cannot use that MCP server")
+	case a.Kind == action.MCPTool && !m.ReachesTool(use.Server, use.Tool):
+		return m.refusal("cannot use the MCP tool %q", use.Tool)
+	}
+	return nil
+}
+
+func groupOf(a action.Action) action.Group {
+	switch a.Kind {
+	case action.Edit:
+		return action.GroupEdit
+	case action.Run:
+		return action.GroupCommand
+	case action.MCPTool, action.MCPResource, action.MCPStart:
+		return action.GroupMCP
+	default:
+		return action.GroupAlways
+	}
+}
+
+func (m Mode) refusal(format string, args ...any) error {
+	return fmt.Errorf("the %s mode %s. %s If the task needs more, ask for another mode with switch_mode",
+		m.Slug, fmt.Sprintf(format, args...), m.Limits())
+}
+
+// ReachesServer reports whether the mode may use an MCP server, whose own "modes" list is serverModes.
+func (m Mode) ReachesServer(name string, serverModes []string) bool {
+	return m.Has(action.GroupMCP) && m.mcp.allowsServer(name) && (len(serverModes) == 0 || slices.Contains(serverModes, m.Slug))
+}
+
+// ReachesTool reports whether the mode's own options let it use an MCP tool. See also [Mode.ReachesServer].
+func (m Mode) ReachesTool(server, tool string) bool {
+	return m.Has(action.GroupMCP) && m.mcp.allowsServer(server) && m.mcp.allowsTool(server, tool)
+}
+
+// Limits says in words what the mode cannot do. It is empty for a mode that can do everything.
+func (m Mode) Limits() string {
+	var sentences, lacks []string
+	for i, words := range []string{"read files", "change files", "run commands", "use MCP servers"} {
+		if !m.Has(allGroups[i]) {
+			lacks = append(lacks, words)
+		}
+	}
+	if n := len(lacks); n > 1 {
+		lacks = []string{strings.Join(lacks[:n-1], ", ") + " or " + lacks[n-1]}
+	}
+	if len(lacks) > 0 {
+		sentences = append(sentences, "This mode cannot "+lacks[0]+".")
+	}
+	if m.files != nil {
+		sentences = append(sentences, m.files.inWords())
+	}
+	if m.Has(action.GroupMCP) {
+		sentences = append(sentences, m.mcp.inWords()...)
+	}
+	return strings.Join(sentences, " ")
+}
+
+// GainsOver reports whether the mode may permit anything that from does not. Limits that cannot be
+// compared count as a gain. The "modes" lists of servers are not known here.
+func (m Mode) GainsOver(from Mode) bool {
+	return slices.ContainsFunc(m.groups, func(group action.Group) bool { return !from.Has(group) }) ||
+		m.Has(action.GroupEdit) && !m.files.within(from.files) ||
+		m.Has(action.GroupMCP) && !m.mcp.within(from.mcp)
+}

@@ -1,0 +1,117 @@
+package modes
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pillion/internal/config"
+	"pillion/internal/store"
+)
+
+// Registry knows the modes of one workspace. A change of their files shows at the next call.
+type Registry struct {
+	workspace string
+	store     *store.Store
+	builtIn   []Mode
+	user      *config.Live[[]Mode]
+	project   []*config.Live[[]Mode] // the first beats the later ones
+}
+
+// New reads nothing yet. With no workspace there are no project modes; with no store none is trusted.
+func New(dirs config.Dirs, workspace string, st *store.Store) *Registry {
+	r := &Registry{workspace: workspace, store: st, builtIn: builtIn(), user: config.NewLive(dirs.ModesFile(), parser(ScopeUser))}
+	if workspace == "" {
+		return r
+	}
+	for _, name := range []string{".pillion/modes.yaml", ".roomodes", ".kilocodemodes"} {
+		r.project = append(r.project, config.NewLive(filepath.Join(workspace, name), parser(ScopeProject)))
+	}
+	if resolved, err := filepath.EvalSymlinks(workspace); err == nil {
+		r.workspace = resolved
+	}
+	return r
+}
+
+// All returns the modes in force: the built-in ones first, each in its place if it is replaced.
+func (r *Registry) All() []Mode {
+	modes, _ := r.resolve()
+	return modes
+}
+
+// Get returns a mode, or an error that lists those that exist.
+func (r *Registry) Get(slug string) (Mode, error) {
+	modes := r.All()
+	if i := indexOf(modes, slug); i >= 0 {
+		return modes[i], nil
+	}
+	slugs := make([]string, len(modes))
+	for i, mode := range modes {
+		slugs[i] = mode.Slug
+	}
+	return Mode{}, fmt.Errorf("there is no mode %q; the modes are %s", slug, strings.Join(slugs, ", "))
+}
+
+// Problems returns the faults in the files of custom modes.
+func (r *Registry) Problems() []config.Problem {
+	var problems []config.Problem
+	for _, file := range r.files() {
+		problems = append(problems, file.Get().Problems...)
+	}
+	return problems
+}
+
+// Files returns the paths from which custom modes are read, whether or not they exist.
+func (r *Registry) Files() []string {
+	var paths []string
+	for _, file := range r.files() {
+		paths = append(paths, file.Path())
+	}
+	return paths
+}
+
+func (r *Registry) files() []*config.Live[[]Mode] {
+	return append([]*config.Live[[]Mode]{r.user}, r.project...)
+}
+
+// resolve returns the modes in force, and the project's replacements that wait for trust.
+func (r *Registry) resolve() (modes []Mode, waiting []TrustRequest) {
+	modes = slices.Clone(r.builtIn)
+	for _, mode := range r.user.Get().Value {
+		modes = put(modes, mode)
+	}
+	for _, mode := range r.projectModes() {
+		if indexOf(modes, mode.Slug) >= 0 {
+			if request := trustRequest(mode); !r.trusts(request) {
+				waiting = append(waiting, request)
+				continue
+			}
+		}
+		modes = put(modes, mode)
+	}
+	return modes, waiting
+}
+
+func (r *Registry) projectModes() (modes []Mode) {
+	for _, file := range r.project {
+		for _, mode := range file.Get().Value {
+			if indexOf(modes, mode.Slug) < 0 {
+				modes = append(modes, mode)
+			}
+		}
+	}
+	return modes
+}
+
+func indexOf(modes []Mode, slug string) int {
+	return slices.IndexFunc(modes, func(mode Mode) bool { return mode.Slug == slug })
+}
+
+func put(modes []Mode, mode Mode) []Mode {
+	if i := indexOf(modes, mode.Slug); i >= 0 {
+		modes[i] = mode
+		return modes
+	}
+	return append(modes, mode)
+}
