@@ -1,0 +1,173 @@
+package output
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// PageSize is the most bytes of output in one page.
+const PageSize = 16_000
+
+const (
+	maxMatches = 40
+	// excerptReach is how much of its line is shown on each side of a match's start.
+	excerptReach = 150
+	searchWindow = 1 << 20
+	// searchOverlap is the longest match that is sure to be found within a line longer than the window.
+	searchOverlap = 4 << 10
+)
+
+// stored is an open output.
+type stored struct {
+	*os.File
+	step, size int64
+}
+
+func (s *Store) open(taskID string, step, offset int64) (stored, error) {
+	path, err := s.path(taskID, step)
+	if err != nil {
+		return stored{}, err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return stored{}, fmt.Errorf("this task has no stored output %d; %s", step, existing(filepath.Dir(path)))
+	case err != nil:
+		return stored{}, err
+	case offset < 0 || offset > info.Size():
+		return stored{}, fmt.Errorf("the offset must be from 0 to %d, the size of output %d", info.Size(), step)
+	}
+	file, err := os.Open(path)
+	return stored{file, step, info.Size()}, err
+}
+
+func existing(dir string) string {
+	entries, _ := os.ReadDir(dir) // a folder that is missing holds none
+	var steps []int
+	for _, entry := range entries {
+		if step, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".txt")); err == nil {
+			steps = append(steps, step)
+		}
+	}
+	if len(steps) == 0 {
+		return "only output that was cut is stored, and none was"
+	}
+	slices.Sort(steps)
+	return fmt.Sprint("the latest ids are ", steps[max(len(steps)-10, 0):])
+}
+
+func (f stored) readAt(buffer []byte, offset int64) (data []byte, last bool, err error) {
+	n, err := f.ReadAt(buffer[:min(int64(len(buffer)), f.size-offset)], offset)
+	if err == io.EOF {
+		return buffer[:n], true, nil
+	}
+	return buffer[:n], offset+int64(n) >= f.size, err
+}
+
+// Page returns the part of a task's output that starts at a byte offset, with a mark that tells how to read on.
+func (s *Store) Page(taskID string, step, offset int64) (string, error) {
+	file, err := s.open(taskID, step, offset)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, last, err := file.readAt(make([]byte, PageSize), offset)
+	if err != nil {
+		return "", err
+	}
+	mark := "[End of output.]"
+	if !last {
+		data = data[:completeLength(data)]
+		mark = cutMark(step, offset+int64(len(data)), file.size)
+	}
+	return readable(fromCharacter(data)) + "\n" + mark, nil
+}
+
+// Search returns the offset and surroundings of the first matches of a regex from a byte offset on.
+func (s *Store) Search(ctx context.Context, taskID string, step, offset int64, pattern string) (string, error) {
+	re, err := regexp.Compile("(?m)" + pattern)
+	if err != nil {
+		return "", fmt.Errorf(`the pattern is not a valid regex (%w); put \ before each special character`, err)
+	}
+	file, err := s.open(taskID, step, offset)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	found := matches{re: re, next: offset}
+	for buffer, last := make([]byte, searchWindow), false; !last && !found.full(); {
+		var window []byte
+		if window, last, err = file.readAt(buffer, offset); errors.Join(err, ctx.Err()) != nil {
+			return "", errors.Join(err, ctx.Err())
+		}
+		window, advance := splitWindow(window, last)
+		found.collect(window, offset)
+		offset += int64(advance)
+	}
+	return found.report(), nil
+}
+
+// splitWindow ends a window with a line if it can, and says where the next one starts.
+func splitWindow(window []byte, last bool) (searched []byte, advance int) {
+	if last {
+		return window, len(window)
+	}
+	if end := bytes.LastIndexByte(window, '\n'); end >= 0 {
+		return window[:end], end + 1
+	}
+	return window, len(window) - searchOverlap
+}
+
+type matches struct {
+	re    *regexp.Regexp
+	lines []string
+	next  int64 // the offset after the last excerpt
+}
+
+func (m *matches) full() bool { return len(m.lines) == maxMatches }
+
+func (m *matches) collect(window []byte, offset int64) {
+	for from := int(max(m.next-offset, 0)); from < len(window) && !m.full(); {
+		match := m.re.FindIndex(window[from:])
+		if match == nil {
+			return
+		}
+		start, end := excerpt(window, from+match[0])
+		text := fromCharacter(window[start:end])
+		m.lines = append(m.lines, fmt.Sprintf("offset %d: %s", offset+int64(end-len(text)), readable(text[:completeLength(text)])))
+		if from = end; end < len(window) && window[end] == '\n' {
+			from++
+		}
+		m.next = offset + int64(from)
+	}
+}
+
+func excerpt(window []byte, at int) (start, end int) {
+	start, end = max(at-excerptReach, 0), min(at+excerptReach, len(window))
+	start += bytes.LastIndexByte(window[start:at], '\n') + 1
+	if i := bytes.IndexByte(window[at:end], '\n'); i >= 0 {
+		end = at + i
+	}
+	return start, end
+}
+
+func (m *matches) report() string {
+	switch {
+	case len(m.lines) == 0:
+		return "No match."
+	case m.full():
+		return fmt.Sprintf("%s\n[For more matches, search again with offset %d.]", strings.Join(m.lines, "\n"), m.next)
+	default:
+		return strings.Join(m.lines, "\n")
+	}
+}

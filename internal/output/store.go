@@ -1,0 +1,112 @@
+// Package output keeps long tool output in files, so that a model gets a part and can page the rest.
+package output
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"pillion/internal/secrets"
+)
+
+// Store holds the outputs of all tasks, with secrets masked, at dir/TASK/STEP.txt.
+type Store struct {
+	dir    string
+	masker *secrets.Masker
+}
+
+// New touches nothing until an output is stored.
+func New(dir string, masker *secrets.Masker) *Store {
+	return &Store{dir: dir, masker: masker}
+}
+
+func (s *Store) path(taskID string, step int64) (string, error) {
+	if !filepath.IsLocal(taskID) || taskID != filepath.Base(taskID) {
+		return "", fmt.Errorf("%q is not a task id", taskID)
+	}
+	return filepath.Join(s.dir, taskID, fmt.Sprintf("%d.txt", step)), nil
+}
+
+func (s *Store) create(taskID string, step int64) (*os.File, error) {
+	path, err := s.path(taskID, step)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+}
+
+// Cap masks text. Past limit characters it stores the whole at path, and shows the first limit
+// characters and a mark that tells how to read on. If storing fails, shown is still cut and usable.
+func (s *Store) Cap(taskID string, step int64, text string, limit int) (shown, path string, err error) {
+	text = s.masker.Mask(text)
+	head := firstCharacters(text, limit)
+	if len(head) == len(text) {
+		return text, "", nil
+	}
+	path, err = s.write(taskID, step, text)
+	if err != nil {
+		return head + "\n[Output cut here. The rest could not be stored.]", "", fmt.Errorf("cannot store a long output: %w", err)
+	}
+	return head + "\n" + cutMark(step, int64(len(head)), int64(len(text))), path, nil
+}
+
+func (s *Store) write(taskID string, step int64, text string) (path string, err error) {
+	file, err := s.create(taskID, step)
+	if err != nil {
+		return "", err
+	}
+	if _, err := file.WriteString(text); err != nil {
+		file.Close()
+		os.Remove(file.Name())
+		return "", err
+	}
+	return file.Name(), file.Close()
+}
+
+func cutMark(step, offset, size int64) string {
+	return fmt.Sprintf("[Output truncated at byte %d of %d. For more, call %s, or give it a pattern.]", offset, size, readCall(step, offset))
+}
+
+func readCall(step, offset int64) string {
+	return fmt.Sprintf(`read_output {"id":%d,"offset":%d}`, step, offset)
+}
+
+func firstCharacters(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	for i := range text {
+		if n--; n < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// completeLength returns the length of data without a last character that is cut short.
+func completeLength(data []byte) int {
+	for i := len(data) - 1; i >= max(len(data)-utf8.UTFMax+1, 0); i-- {
+		if utf8.RuneStart(data[i]) && !utf8.FullRune(data[i:]) {
+			return i
+		}
+	}
+	return len(data)
+}
+
+// fromCharacter drops the end of a character at the start of data.
+func fromCharacter(data []byte) []byte {
+	for i := 1; i < utf8.UTFMax && len(data) > 0 && !utf8.RuneStart(data[0]); i++ {
+		data = data[1:]
+	}
+	return data
+}
+
+// readable makes bytes text that any endpoint takes.
+func readable(data []byte) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(string(data), "\ufffd"), "\x00", "\ufffd")
+}

@@ -1,0 +1,133 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"sync"
+
+	"pillion/internal/secrets"
+)
+
+const (
+	// DiskLimit is the most bytes of one stream that are stored. Its end is shown all the same.
+	DiskLimit = 64 << 20
+	// HeadSize and TailSize are the bytes shown of a long stream. The end gets more, since failures are told there.
+	HeadSize, TailSize = 4_000, 12_000
+	// liveSize is the most that waits for the user's live view; older text is skipped.
+	liveSize = 16 << 10
+)
+
+// terminalCodes colour text and move the cursor, which costs a model tokens and tells it nothing.
+var terminalCodes = regexp.MustCompile("\x1b(\\[[0-9;?]*[ -/]*[@-~]|\\][^\a\x1b\n]*(\a|\x1b\\\\)|\\([A-Z0-9])")
+
+// Stream takes a command's output, of any length, in flat memory. One goroutine writes and closes
+// it; any may take from it.
+type Stream struct {
+	io.WriteCloser
+	masker    *secrets.Masker
+	step      int64
+	diskLimit int64
+
+	mu         sync.Mutex // guards all below
+	file       *os.File
+	size       int64 // bytes written, after masking
+	onDisk     int64
+	taken      int64  // size at the last Take
+	head, tail []byte // of what came since then
+	live       []byte
+	referred   bool // the model was told of the file
+}
+
+// Stream starts the output of a step. Call [Stream.Release] when done with it.
+func (s *Store) Stream(taskID string, step int64) (*Stream, error) {
+	file, err := s.create(taskID, step)
+	if err != nil {
+		return nil, fmt.Errorf("cannot store the output: %w", err)
+	}
+	stream := &Stream{masker: s.masker, step: step, diskLimit: DiskLimit, file: file}
+	stream.WriteCloser = s.masker.Writer(maskedWriter{stream})
+	return stream, nil
+}
+
+type maskedWriter struct{ *Stream }
+
+func (s maskedWriter) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.onDisk == s.size && s.size < s.diskLimit {
+		// A full disk ends the file as the limit does, and the command goes on.
+		n, _ := s.file.Write(p[:min(int64(len(p)), s.diskLimit-s.size)])
+		s.onDisk += int64(n)
+	}
+	s.size += int64(len(p))
+	room := min(HeadSize-len(s.head), len(p))
+	s.head, s.tail = append(s.head, p[:room]...), appendLast(s.tail, p[room:], TailSize)
+	s.live = appendLast(s.live, p, liveSize)
+	return len(p), nil
+}
+
+// appendLast appends p and keeps the last limit bytes.
+func appendLast(data, p []byte, limit int) []byte {
+	p = p[max(len(p)-limit, 0):]
+	if excess := len(data) + len(p) - limit; excess > 0 {
+		data = data[:copy(data, data[excess:])]
+	}
+	return append(data, p...)
+}
+
+// Live returns what came since the last call, for the user to watch.
+func (s *Stream) Live() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	end := completeLength(s.live)
+	text := s.clean(fromCharacter(s.live[:end]))
+	s.live = s.live[:copy(s.live, s.live[end:])]
+	return text
+}
+
+// Take returns what came since the last call, for the model. If that is long its middle gives way
+// to a mark, and path is the stored output.
+func (s *Stream) Take() (shown, path string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	head, tail, from := s.head, s.tail, s.taken
+	s.head, s.tail, s.taken = nil, nil, s.size
+	if int64(len(head)+len(tail)) == s.size-from {
+		return s.clean(append(head, tail...)), ""
+	}
+	s.referred = true
+	head, tail = head[:completeLength(head)], fromCharacter(tail)
+	mark := s.gapMark(from+int64(len(head)), s.size-int64(len(tail)))
+	return s.clean(head) + "\n" + mark + "\n" + s.clean(tail), s.file.Name()
+}
+
+func (s *Stream) gapMark(from, to int64) string {
+	var lost, more string
+	if s.onDisk < to {
+		lost = fmt.Sprintf(" Only the first %d bytes are stored.", s.onDisk)
+	}
+	if from < s.onDisk {
+		more = fmt.Sprintf(" For more, call %s, or give it a pattern.", readCall(s.step, from))
+	}
+	return fmt.Sprintf("[Output truncated: %d bytes left out here.%s]", to-from, lost+more)
+}
+
+func (s *Stream) clean(data []byte) string {
+	text := readable(data)
+	if stripped := terminalCodes.ReplaceAllString(text, ""); stripped != text {
+		return s.masker.Mask(stripped) // a colour may have split a secret
+	}
+	return text
+}
+
+// Release closes the stored file, and removes it unless Take has referred to it.
+func (s *Stream) Release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.file.Close()
+	if !s.referred {
+		os.Remove(s.file.Name())
+	}
+}

@@ -1,0 +1,97 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"pillion/internal/action"
+	"pillion/internal/plain"
+)
+
+const (
+	// backgroundGlance is long enough to see a command fail at once.
+	backgroundGlance = time.Second
+	maxBackground    = 32
+)
+
+type backgroundArgs struct {
+	ID   int64   `json:"id"`
+	Wait float64 `json:"wait"`
+}
+
+func (c *Commands) readTool() Tool {
+	return define("read_command", action.GroupCommand, "Get the new output of a background command.",
+		`{"type":"object","properties":{"id":{"type":"integer"},"wait":{"type":"number","description":"Seconds to wait for it to end"}},"required":["id"]}`,
+		func(_ context.Context, call Call, args backgroundArgs) (Plan, error) {
+			wait := time.Duration(min(args.Wait, defaultCommandSeconds) * float64(time.Second))
+			return c.planOnJob(call, args.ID, "Read the output of ", func(ctx context.Context, job *commandJob) Result {
+				job.watch(ctx, call.Progress, time.After(wait))
+				return c.report(job)
+			})
+		})
+}
+
+func (c *Commands) stopTool() Tool {
+	return define("stop_command", action.GroupCommand, "Stop a background command.",
+		`{"type":"object","properties":{"id":{"type":"integer"}},"required":["id"]}`,
+		func(_ context.Context, call Call, args backgroundArgs) (Plan, error) {
+			return c.planOnJob(call, args.ID, "Stop ", func(_ context.Context, job *commandJob) Result {
+				job.stop("It was stopped.")
+				result := c.report(job)
+				result.Failed = false
+				return result
+			})
+		})
+}
+
+func (c *Commands) planOnJob(call Call, id int64, verb string, do func(context.Context, *commandJob) Result) (Plan, error) {
+	job, err := c.backgroundJob(call.TaskID, id)
+	if err != nil {
+		return Plan{}, err
+	}
+	return Plan{
+		Action: action.Action{Kind: action.Internal, Title: verb + plain.Line(job.command.Line, 80)},
+		Run:    func(ctx context.Context) (Result, error) { return do(ctx, job), nil },
+	}, nil
+}
+
+func (c *Commands) backgroundJob(taskID string, id int64) (*commandJob, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var others []string
+	for _, key := range slices.Sorted(maps.Keys(c.jobs)) {
+		switch job := c.jobs[key]; {
+		case job.taskID != taskID || !job.command.Background:
+		case key == id:
+			return job, nil
+		default:
+			others = append(others, fmt.Sprintf("%d (%s)", key, plain.Line(job.command.Line, 40)))
+		}
+	}
+	if len(others) == 0 {
+		return nil, errors.New("this task has no background command; one that has ended, or ran before Pillion last started, is gone")
+	}
+	return nil, fmt.Errorf("this task has no background command %d; it has %s", id, strings.Join(others, ", "))
+}
+
+// refuseStart needs c.mu.
+func (c *Commands) refuseStart(command action.Command) error {
+	running := 0
+	for _, job := range c.jobs {
+		if job.command.Background && !job.isOver() {
+			running++
+		}
+	}
+	switch {
+	case c.closed:
+		return errors.New("the command did not run, since Pillion is shutting down")
+	case command.Background && running >= maxBackground:
+		return fmt.Errorf("%d background commands are running, which is the limit; end one with stop_command", running)
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pillion/internal/action"
+	"pillion/internal/output"
+	"pillion/internal/proc"
+	"pillion/internal/shell"
+)
+
+const (
+	// progressInterval keeps a flood of output from flooding the editor.
+	progressInterval = 50 * time.Millisecond
+	// daemonPatience is how long output is read after the tree is gone, from a daemon that left it.
+	daemonPatience = 2 * time.Second
+)
+
+// commandJob is a command from its start until the model has been told of its end.
+type commandJob struct {
+	id      int64
+	taskID  string
+	command action.Command
+	process *proc.Process
+	output  *output.Stream
+	// over is closed when the shell has exited and all output is in.
+	over       chan struct{}
+	stoppedFor atomic.Pointer[string]
+}
+
+func (c *Commands) start(ctx context.Context, call Call, command action.Command, limit time.Duration) (*commandJob, error) {
+	spec := c.spec(ctx, command)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := errors.Join(ctx.Err(), c.refuseStart(command)); err != nil {
+		return nil, err
+	}
+	stream, err := c.outputs.Stream(call.TaskID, call.Step)
+	if err != nil {
+		return nil, err
+	}
+	process, err := proc.Start(spec)
+	if err != nil {
+		stream.Release()
+		return nil, err
+	}
+	job := &commandJob{id: call.Step, taskID: call.TaskID, command: command, process: process, output: stream, over: make(chan struct{})}
+	c.jobs[job.id] = job
+	go job.collect(limit)
+	return job, nil
+}
+
+func (j *commandJob) collect(limit time.Duration) {
+	defer close(j.over)
+	if limit > 0 {
+		reason := fmt.Sprintf("It timed out after %g s and was stopped. If it needs longer, raise timeout or use background.", limit.Seconds())
+		defer time.AfterFunc(limit, func() { j.stop(reason) }).Stop()
+	}
+	go func() {
+		<-j.process.Done()
+		j.process.Stop()
+		select {
+		case <-j.over:
+		case <-time.After(daemonPatience):
+			j.process.Stdout.Close()
+		}
+	}()
+	_, _ = io.Copy(j.output, j.process.Stdout) // the stream takes everything, and the pipe can only end
+	j.output.Close()
+	if j.stoppedFor.Load() == nil {
+		<-j.process.Done()
+	}
+}
+
+// stop ends the tree and waits for its last output. The first reason counts, and none after an exit.
+func (j *commandJob) stop(reason string) {
+	select {
+	case <-j.process.Done():
+	default:
+		j.stoppedFor.CompareAndSwap(nil, &reason)
+	}
+	j.process.Stop()
+	select {
+	case <-j.over:
+	case <-time.After(daemonPatience):
+		j.process.Stdout.Close()
+	}
+}
+
+func (j *commandJob) isOver() bool {
+	select {
+	case <-j.over:
+		return true
+	default:
+		return false
+	}
+}
+
+// watch shows output to the user until the job is over, ctx is done or patience ends.
+func (j *commandJob) watch(ctx context.Context, progress func(string), patience <-chan time.Time) {
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for watching := true; watching; {
+		select {
+		case <-ticker.C:
+		case <-j.over:
+			watching = false
+		case <-ctx.Done():
+			watching = false
+		case <-patience:
+			watching = false
+		}
+		if text := j.output.Live(); text != "" && progress != nil {
+			progress(text)
+		}
+	}
+}
+
+// report gives the model a job's new output and its state, and forgets a job that is over.
+func (c *Commands) report(job *commandJob) Result {
+	over := job.isOver() // before the output is taken, so that none comes after
+	text, path := job.output.Take()
+	if text = strings.TrimRight(text, "\r\n"); text == "" {
+		text = "(no output)"
+	}
+	state, failed := fmt.Sprintf(`Still running. Use read_command or stop_command with {"id":%d}.`, job.id), false
+	if over {
+		state, failed = job.ending()
+		c.forget(job)
+	}
+	return Result{Text: text + "\n[" + state + "]", Failed: failed, Cap: uncut, OutputPath: path}
+}
+
+func (j *commandJob) ending() (state string, failed bool) {
+	if reason := j.stoppedFor.Load(); reason != nil {
+		return *reason, true
+	}
+	code := j.process.ExitCode()
+	state = fmt.Sprintf("Exit code %d.", code)
+	if code < 0 {
+		state = fmt.Sprintf("It was ended by %v.", j.process.Wait())
+	}
+	if !j.command.Background && shell.Detaches(j.command.Line) {
+		state += " Whatever it started with & ended with it; use background to keep a program running."
+	}
+	return state, code != 0
+}
+
+func (c *Commands) forget(job *commandJob) {
+	c.mu.Lock()
+	delete(c.jobs, job.id)
+	c.mu.Unlock()
+	job.output.Release()
+}
+
+func (c *Commands) end(selected func(*commandJob) bool) {
+	var stops sync.WaitGroup
+	c.mu.Lock()
+	for _, job := range c.jobs {
+		if selected(job) {
+			stops.Go(func() {
+				job.stop("It was stopped.")
+				if job.command.Background {
+					c.forget(job) // any other is forgotten by the call that waits for it
+				}
+			})
+		}
+	}
+	c.mu.Unlock()
+	stops.Wait()
+}

@@ -1,0 +1,178 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"pillion/internal/action"
+	"pillion/internal/output"
+	"pillion/internal/plain"
+	"pillion/internal/proc"
+	"pillion/internal/secrets"
+	"pillion/internal/shell"
+)
+
+const (
+	defaultCommandSeconds = 120
+	maxCommandSeconds     = 3600
+)
+
+// CommandFolders resolves the folder in which a command runs.
+type CommandFolders interface {
+	Root() string
+	Resolve(taskID, path string) (action.Path, error)
+}
+
+// Commands runs shell lines, and owns their processes until they end or it is closed.
+type Commands struct {
+	folders CommandFolders
+	outputs *output.Store
+	masker  *secrets.Masker
+	shell   shell.Shell
+	finder  proc.Finder
+
+	mu     sync.Mutex // guards all below
+	jobs   map[int64]*commandJob
+	closed bool
+}
+
+// NewCommands starts nothing yet.
+func NewCommands(ws CommandFolders, out *output.Store, masker *secrets.Masker) *Commands {
+	return &Commands{folders: ws, outputs: out, masker: masker, shell: shell.Find(), jobs: map[int64]*commandJob{}}
+}
+
+// Tools returns execute_command, and the tools that read and stop background commands.
+func (c *Commands) Tools() []Tool {
+	return []Tool{c.executeTool(), c.readTool(), c.stopTool()}
+}
+
+// Close ends every command, and returns when they are gone. No further one starts.
+func (c *Commands) Close() {
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.end(func(*commandJob) bool { return true })
+}
+
+// EndTask ends the commands of one task, as when it is deleted or a subtask is over.
+func (c *Commands) EndTask(taskID string) {
+	c.end(func(job *commandJob) bool { return job.taskID == taskID })
+}
+
+type executeArgs struct {
+	Command    string  `json:"command"`
+	Cwd        string  `json:"cwd"`
+	Timeout    float64 `json:"timeout"`
+	Background bool    `json:"background"`
+}
+
+func (c *Commands) executeTool() Tool {
+	return define("execute_command", action.GroupCommand,
+		"Run a "+c.shell.Name()+" command in the workspace and get its output and exit code. It gets no input. Each call is a new shell.",
+		`{"type":"object","properties":{"command":{"type":"string"},"cwd":{"type":"string","description":"Folder to run in"},`+
+			`"timeout":{"type":"number","description":"Seconds, default 120"},`+
+			`"background":{"type":"boolean","description":"Keep it running, for servers and watchers"}},"required":["command"]}`,
+		c.describe)
+}
+
+func (c *Commands) describe(_ context.Context, call Call, args executeArgs) (Plan, error) {
+	if err := args.check(); err != nil {
+		return Plan{}, err
+	}
+	dir, err := c.folders.Resolve(call.TaskID, cmp.Or(args.Cwd, c.folders.Root()))
+	if err != nil {
+		return Plan{}, err
+	}
+	// Whether a folder that needs approval exists is not told before that.
+	if info, err := os.Stat(dir.Abs); !dir.Outside && !dir.Ignored && (err != nil || !info.IsDir()) {
+		return Plan{}, fmt.Errorf("cwd %q is not a folder; leave cwd out to run in the workspace", args.Cwd)
+	}
+	command := shell.Parse(args.Command, c.shell.Dialect)
+	command.Dir, command.Background = dir.Abs, args.Background
+	return Plan{
+		Action: action.Action{Kind: action.Run, Title: "Run " + plain.Line(args.Command, 100), Paths: []action.Path{dir}, Command: &command},
+		Run:    func(ctx context.Context) (Result, error) { return c.run(ctx, call, command, args.limit()) },
+	}, nil
+}
+
+func (a executeArgs) check() error {
+	switch {
+	case strings.TrimSpace(a.Command) == "":
+		return errors.New("command is empty")
+	case len(a.Command) > shell.MaxLine:
+		return fmt.Errorf("command is over the limit of %d bytes; write it to a script and run that", shell.MaxLine)
+	case strings.ContainsRune(a.Command, 0):
+		return errors.New("command holds a NUL character, which no shell takes")
+	case strings.Contains(a.Command, secrets.Mask):
+		return fmt.Errorf("command holds %s, which stands for a secret that you cannot see or use", secrets.Mask)
+	case a.Timeout < 0 || a.Timeout > maxCommandSeconds:
+		return fmt.Errorf("timeout is in seconds, at most %d; for longer, use background", maxCommandSeconds)
+	}
+	return nil
+}
+
+// limit is 0 for none.
+func (a executeArgs) limit() time.Duration {
+	if a.Timeout == 0 && !a.Background {
+		return defaultCommandSeconds * time.Second
+	}
+	return time.Duration(a.Timeout * float64(time.Second))
+}
+
+func (c *Commands) run(ctx context.Context, call Call, command action.Command, limit time.Duration) (Result, error) {
+	job, err := c.start(ctx, call, command, limit)
+	if err != nil {
+		return Result{}, err
+	}
+	if command.Background {
+		job.watch(ctx, call.Progress, time.After(backgroundGlance))
+	} else {
+		job.watch(ctx, call.Progress, nil)
+	}
+	if ctx.Err() != nil {
+		job.stop("It was cancelled.")
+	}
+	return c.report(job), nil
+}
+
+func (c *Commands) spec(ctx context.Context, command action.Command) proc.Spec {
+	line := command.Line
+	if command.Background && c.shell.Dialect != shell.Other && shell.Detaches(line) {
+		line = "trap wait EXIT; " + line // else the shell would exit and take the server with it
+	}
+	return proc.Spec{
+		Program: c.shell.Program, Args: c.shell.Args(line), Dir: command.Dir, MergeOutput: true,
+		Env: append(c.environment(), "PATH="+c.searchPath(ctx, command), "PWD="+command.Dir),
+	}
+}
+
+// environment is ours without the secrets that we hold, set so that no program waits for a person.
+func (c *Commands) environment() (env []string) {
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if !strings.EqualFold(name, "OPENAI_API_KEY") && !shell.Steers(name) && !c.masker.HoldsVariable(name, value) {
+			env = append(env, variable)
+		}
+	}
+	return append(env, "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
+}
+
+// searchPath adds the login shell's PATH once a line needs a program that ours lacks.
+func (c *Commands) searchPath(ctx context.Context, command action.Command) string {
+	path := os.Getenv("PATH")
+	for _, words := range command.Words {
+		if len(words) == 0 || shell.IsBuiltin(words[0]) || strings.ContainsAny(words[0], `/\`) {
+			continue
+		}
+		if found, err := c.finder.LookPath(ctx, words[0], command.Dir, path); err == nil {
+			path = found.Path
+		}
+	}
+	return path
+}

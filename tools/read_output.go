@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"pillion/internal/action"
+	"pillion/internal/output"
+)
+
+// uncut is the cap of a result that is cut to size already, and must not be cut and stored again.
+const uncut = 4 * output.PageSize
+
+type readOutputArgs struct {
+	ID      int64  `json:"id"`
+	Offset  int64  `json:"offset"`
+	Pattern string `json:"pattern"`
+}
+
+// ReadOutput pages and searches the outputs of the calling task that were too long to show.
+func ReadOutput(outputs *output.Store) Tool {
+	return define("read_output", action.GroupAlways,
+		"Read more of a truncated tool output. Its truncation note gives id and offset.",
+		`{"type":"object","properties":{"id":{"type":"integer"},"offset":{"type":"integer"},`+
+			`"pattern":{"type":"string","description":"Regex; shows only matches"}},"required":["id"]}`,
+		func(_ context.Context, call Call, args readOutputArgs) (Plan, error) {
+			return Plan{
+				Action: action.Action{Kind: action.Internal, Title: fmt.Sprintf("Read output %d", args.ID)},
+				Run: func(ctx context.Context) (result Result, err error) {
+					result.Cap = uncut
+					if args.Pattern == "" {
+						result.Text, err = outputs.Page(call.TaskID, args.ID, args.Offset)
+					} else {
+						result.Text, err = outputs.Search(ctx, call.TaskID, args.ID, args.Offset, args.Pattern)
+					}
+					return result, err
+				},
+			}, nil
+		})
+}
