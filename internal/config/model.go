@@ -1,29 +1,95 @@
 package config
 
-import "os"
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"strings"
+)
 
-// Model is an OpenAI-compatible endpoint and a model there.
+// The two OpenAI APIs.
+const (
+	ChatAPI      = "chat"
+	ResponsesAPI = "responses"
+)
+
+// Model is an OpenAI-compatible endpoint and a model there. Variables in it are not expanded.
+// Its JSON form is that of config.json.
 type Model struct {
-	BaseURL string
-	Name    string
-	// APIKey is not expanded.
-	APIKey string
-	// API is chat, responses, or empty for the endpoint's default.
-	API string
+	// Provider names a preset. Without one, BaseURL decides.
+	Provider string `json:"provider,omitempty"`
+	BaseURL  string `json:"baseUrl,omitempty"`
+	Name     string `json:"name"`
+	APIKey   string `json:"apiKey,omitempty"`
+	// API is empty for the endpoint's default.
+	API string `json:"api,omitempty"`
 	// Images is nil for the default, true.
-	Images *bool
+	Images *bool `json:"images,omitempty"`
 	// ContextWindow is in tokens, and 0 if the endpoint is to be asked.
-	ContextWindow int
+	ContextWindow int               `json:"contextWindow,omitempty"`
+	Headers       map[string]string `json:"headers,omitempty"`
+	// Body holds further fields of each request. A null removes a field that Pillion would send.
+	Body map[string]json.RawMessage `json:"body,omitempty"`
+	// IdleTimeout is how many seconds the endpoint may be silent: nil for the default, 0 for ever.
+	IdleTimeout *float64 `json:"idleTimeout,omitempty"`
+	// MaxRetries is nil for the default.
+	MaxRetries *int   `json:"maxRetries,omitempty"`
+	Prices     Prices `json:"prices,omitzero"`
+}
+
+// Prices are in US dollars for a million tokens.
+type Prices struct {
+	Input float64 `json:"input"`
+	// Cached is nil where cached input costs as much as any other.
+	Cached *float64 `json:"cached,omitempty"`
+	Output float64  `json:"output"`
 }
 
 // parseModel reads "model" or a profile. With any problem the model is not used.
 func parseModel(entry Member) (Model, []Problem) {
 	var m Model
 	problems := entry.DecodeFields(Fields{
-		"baseUrl": &m.BaseURL, "name": &m.Name, "apiKey": &m.APIKey, "api": &m.API,
-		"images": &m.Images, "contextWindow": &m.ContextWindow,
+		"provider": &m.Provider, "baseUrl": &m.BaseURL, "name": &m.Name, "apiKey": &m.APIKey,
+		"api": oneOf(&m.API, ChatAPI, ResponsesAPI), "images": &m.Images, "contextWindow": positive(&m.ContextWindow),
+		"headers": &m.Headers, "body": m.decodeBody,
+		"idleTimeout": notNegative(&m.IdleTimeout), "maxRetries": notNegative(&m.MaxRetries),
+		"prices": nested(Fields{
+			"input": notNegative(&m.Prices.Input), "cached": notNegative(&m.Prices.Cached), "output": notNegative(&m.Prices.Output),
+		}),
 	})
+	switch {
+	case len(problems) > 0:
+	case strings.TrimSpace(m.Name) == "":
+		problems = append(problems, entry.Problem(`%q needs "name", the model's name at its provider`, entry.Name))
+	case m.BaseURL == "" && m.Provider == "":
+		problems = append(problems, entry.Problem(`%q needs "baseUrl", or a "provider" such as "openai"`, entry.Name))
+	}
 	return m, problems
+}
+
+func (m *Model) decodeBody(body Member) []Problem {
+	if body.Decode(&m.Body) != nil {
+		return body.DecodeFields(nil)
+	}
+	for _, field := range body.Members() {
+		switch field.Name {
+		case "model", "messages", "input", "instructions", "tools", "stream":
+			return []Problem{field.Problem(`Pillion sets %q itself; take it out of "body"`, field.Name)}
+		}
+	}
+	return nil
+}
+
+func notNegative(target any) func(Member) []Problem {
+	return func(m Member) []Problem {
+		if strings.HasPrefix(string(m.Raw()), "-") {
+			return []Problem{m.Problem("%q must be 0 or more", m.Name)}
+		}
+		if problem, failed := errors.AsType[Problem](m.Decode(target)); failed {
+			return []Problem{problem}
+		}
+		return nil
+	}
 }
 
 // environmentModel is the model that serves when config.json has none.
@@ -31,6 +97,9 @@ func environmentModel() (Model, bool) {
 	m := Model{BaseURL: os.Getenv("OPENAI_BASE_URL"), Name: os.Getenv("PILLION_MODEL")}
 	if os.Getenv("OPENAI_API_KEY") != "" {
 		m.APIKey = "${env:OPENAI_API_KEY}"
+	}
+	if m.BaseURL == "" {
+		m.Provider = "openai"
 	}
 	return m, m.Name != "" && (m.BaseURL != "" || m.APIKey != "")
 }

@@ -1,0 +1,117 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"pillion/internal/chat"
+)
+
+const (
+	firstBackoff = 500 * time.Millisecond
+	maxBackoff   = 30 * time.Second
+	// maxWait is the longest wait that an endpoint may ask for.
+	maxWait = 2 * time.Minute
+)
+
+// Stream gets the next assistant message, and is the only layer that retries. Its calls are whole,
+// and their ids are legal and new. When ctx ends, the reply holds the text so far. An error is one line
+// with cause and cure, and wraps [chat.ErrOverflow] or [ErrKey] where that is the cause.
+// listener may be nil.
+func (c *Client) Stream(ctx context.Context, request chat.Request, listener chat.Listener) (chat.Reply, error) {
+	if listener == nil {
+		listener = deaf{}
+	}
+	p := c.newPlan(request)
+	var usage chat.Usage
+	for retries := 0; ; {
+		d, err := c.attempt(ctx, p, listener)
+		// Failed tries are paid for too, but Input stays the size of one request.
+		usage = chat.Usage{Input: d.usage.Input, Cached: d.usage.Cached, Output: usage.Output + d.usage.Output, Cost: usage.Cost + c.cost(d.usage)}
+		if err == nil {
+			c.refused.remember(p.withheld)
+			return chat.Reply{Message: d.message(c.origin, request.Messages), Usage: usage, Truncated: d.finish == finishLength}, nil
+		}
+		if ctx.Err() != nil {
+			return chat.Reply{Message: d.prose(), Usage: usage}, ctx.Err()
+		}
+		f, _ := errors.AsType[*fault](err)
+		if f == nil {
+			return chat.Reply{}, err
+		}
+		if what := p.concede(f); what != "" {
+			listener.Retrying(fmt.Sprintf("%s. Trying again without %s.", c.describe(f), what))
+			continue
+		}
+		if retries++; retries > c.retriesFor(f) {
+			c.learnWindow(f)
+			return chat.Reply{Usage: usage}, c.explain(f, retries)
+		}
+		if err := c.prepareRetry(ctx, p, f, retries, listener); err != nil {
+			return chat.Reply{Usage: usage}, err
+		}
+	}
+}
+
+func (c *Client) retriesFor(f *fault) int {
+	switch {
+	case f.wait > maxWait:
+		return 0
+	case f.kind == rateLimited || f.kind == unavailable || f.kind == interrupted:
+		return c.maxRetries
+	case f.kind == silent || f.kind == callTooLong: // Each of these tries is slow or dear.
+		return min(c.maxRetries, 2)
+	}
+	return 0
+}
+
+func (c *Client) prepareRetry(ctx context.Context, p *plan, f *fault, retry int, listener chat.Listener) error {
+	wait := backoff(f, retry)
+	if f.kind == callTooLong {
+		wait = 0
+		p.askForShorterCalls()
+	}
+	when := "now"
+	if wait > 0 {
+		when = "in " + inWords(wait)
+	}
+	listener.Retrying(fmt.Sprintf("%s. Retry %d of %d %s.", c.describe(f), retry, c.retriesFor(f), when))
+	return c.sleep(ctx, wait)
+}
+
+func backoff(f *fault, retry int) time.Duration {
+	if f.wait > 0 {
+		return f.wait
+	}
+	wait := firstBackoff << min(retry-1, 10)
+	if f.kind == rateLimited && f.wait < 0 { // Such limits count by the minute.
+		wait *= 2
+	}
+	wait = min(wait, maxBackoff)
+	return wait - rand.N(wait/4)
+}
+
+func inWords(wait time.Duration) string {
+	if wait < time.Second {
+		return wait.Round(10 * time.Millisecond).String()
+	}
+	return wait.Round(time.Second).String()
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+type deaf struct{}
+
+func (deaf) Text(string)      {}
+func (deaf) Reasoning(string) {}
+func (deaf) Retrying(string)  {}
