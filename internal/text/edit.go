@@ -1,0 +1,117 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Edit replaces the one place where Old stands, or with All every place.
+type Edit struct {
+	Old string `json:"old_text"`
+	New string `json:"new_text"`
+	All bool   `json:"replace_all"`
+}
+
+// match is a span of text with LF endings, and what to put there.
+type match struct {
+	start, end  int
+	replacement string
+}
+
+// Apply makes the edits in order, each on the result of the one before, or none of them.
+// Its errors quote whole lines of content.
+func Apply(content string, edits []Edit) (string, error) {
+	for i, edit := range edits {
+		var err error
+		if content, err = edit.apply(content); err != nil {
+			if len(edits) > 1 {
+				err = fmt.Errorf("edit %d of %d: %w", i+1, len(edits), err)
+			}
+			return "", err
+		}
+	}
+	return content, nil
+}
+
+func (e Edit) apply(content string) (string, error) {
+	if err := checkEncodable(content, e.New); err != nil {
+		return "", err
+	}
+	if e.Old == "" {
+		if content == "" {
+			return e.New, nil
+		}
+		return "", errors.New("old_text is empty: to insert, give a line next to the place and repeat it in new_text")
+	}
+	plain, old, replacement := toLF(content), toLF(e.Old), toLF(e.New)
+	matches := exactMatches(plain, old, replacement)
+	if len(matches) == 0 {
+		matches = indentedMatches(plain, old, replacement)
+	}
+	switch {
+	case len(matches) == 0:
+		return "", missError(plain, old, replacement)
+	case len(matches) > 1 && !e.All:
+		return "", ambiguityError(plain, matches)
+	}
+	return splice(content, matches), nil
+}
+
+// exactMatches includes those that overlap, since they make an edit just as ambiguous.
+func exactMatches(plain, old, replacement string) []match {
+	var matches []match
+	for start := 0; ; start++ {
+		found := strings.Index(plain[start:], old)
+		if found < 0 {
+			return matches
+		}
+		start += found
+		matches = append(matches, match{start, start + len(old), replacement})
+	}
+}
+
+// splice applies matches, which were found in toLF(content), to content itself.
+func splice(content string, matches []match) string {
+	plainOffset, offset := 0, 0
+	advance := func(to int) int {
+		for ; plainOffset < to; plainOffset, offset = plainOffset+1, offset+1 {
+			if strings.HasPrefix(content[offset:], "\r\n") {
+				offset++
+			}
+		}
+		return offset
+	}
+	var result strings.Builder
+	for _, found := range matches {
+		if found.start < plainOffset {
+			continue
+		}
+		from := offset
+		start, end := advance(found.start), advance(found.end)
+		result.WriteString(content[from:start])
+		if strings.Contains(found.replacement, "\n") {
+			found.replacement = withEndings(content, start, end, found.replacement)
+		}
+		result.WriteString(found.replacement)
+	}
+	return result.String() + content[offset:]
+}
+
+func ambiguityError(plain string, matches []match) error {
+	const shown = 5
+	lines := splitLines(plain)
+	var numbers, excerpts []string
+	for _, found := range matches[:min(len(matches), shown)] {
+		line := lineAt(plain, found.start)
+		numbers = append(numbers, strconv.Itoa(line))
+		excerpts = append(excerpts, excerpt(lines, line-2, line+1))
+	}
+	if len(matches) > shown {
+		numbers = append(numbers, "…")
+	}
+	return fmt.Errorf("old_text matches %d places (lines %s): add the lines around the one you mean, or set replace_all\n%s",
+		len(matches), strings.Join(numbers, ", "), strings.Join(slices.Compact(excerpts), "\n--\n"))
+}

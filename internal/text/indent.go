@@ -1,0 +1,130 @@
+package text
+
+import "strings"
+
+// line is a line taken apart. A blank one has only a tail.
+type line struct {
+	indent, body, tail string
+}
+
+func parseLines(content string) []line {
+	var lines []line
+	for whole := range strings.SplitSeq(content, "\n") {
+		head := strings.TrimRight(whole, " \t")
+		body := strings.TrimLeft(head, " \t")
+		lines = append(lines, line{head[:len(head)-len(body)], body, whole[len(head):]})
+	}
+	return lines
+}
+
+func (l line) String() string { return l.indent + l.body + l.tail }
+
+// shift turns the indentation that an edit has into the file's: it swaps tabs and spaces, then one prefix for another.
+type shift struct {
+	unit, fileUnit     string
+	prefix, filePrefix string
+}
+
+func (s shift) apply(indent string) (string, bool) {
+	rest, ok := strings.CutPrefix(strings.ReplaceAll(indent, s.unit, s.fileUnit), s.prefix)
+	return s.filePrefix + rest, ok
+}
+
+// findShift returns the one difference in indentation that all lines of old have from those of the file.
+func findShift(old, file []line) (shift, bool) {
+	const two, four, eight = "  ", "    ", "        "
+	for _, units := range [][2]string{{"", ""}, {four, "\t"}, {two, "\t"}, {eight, "\t"}, {"\t", four}, {"\t", two}, {"\t", eight}} {
+		if candidate, ok := (shift{unit: units[0], fileUnit: units[1]}).fit(old, file); ok {
+			return candidate, true
+		}
+	}
+	return shift{}, false
+}
+
+// fit takes the prefixes from the first line, and checks them on all.
+func (s shift) fit(old, file []line) (shift, bool) {
+	first := true
+	for i, l := range old {
+		if l.body == "" {
+			continue
+		}
+		if first {
+			indent, _ := s.apply(l.indent)
+			if extra, ok := strings.CutSuffix(file[i].indent, indent); ok {
+				s.filePrefix = extra
+			} else if s.prefix, ok = strings.CutSuffix(indent, file[i].indent); !ok {
+				return s, false
+			}
+			first = false
+		}
+		if indent, ok := s.apply(l.indent); !ok || indent != file[i].indent {
+			return s, false
+		}
+	}
+	return s, !first
+}
+
+// indentedMatches finds whole lines that differ from old only by a uniform indentation and by spaces at their ends.
+func indentedMatches(plain, old, replacement string) []match {
+	old, wholeLines := strings.CutSuffix(old, "\n")
+	wanted, lines := parseLines(old), parseLines(plain)
+	var matches []match
+	start := 0
+	for i := 0; i+len(wanted) <= len(lines); i++ {
+		window := lines[i : i+len(wanted)]
+		if found, ok := matchWindow(wanted, window, replacement); ok {
+			found.start, found.end = start, start+found.end
+			if wholeLines && found.end < len(plain) {
+				found.end++
+			} else if wholeLines {
+				found.replacement = strings.TrimSuffix(found.replacement, "\n")
+			}
+			matches = append(matches, found)
+		}
+		start += lines[i].length() + 1
+	}
+	return matches
+}
+
+func (l line) length() int { return len(l.indent) + len(l.body) + len(l.tail) }
+
+// matchWindow returns a match whose end is the length of window.
+func matchWindow(wanted, window []line, replacement string) (match, bool) {
+	length := -1
+	for i, l := range window {
+		if l.body != wanted[i].body {
+			return match{}, false
+		}
+		length += l.length() + 1
+	}
+	found, ok := findShift(wanted, window)
+	if !ok {
+		return match{}, false
+	}
+	return match{end: length, replacement: found.reindent(wanted, window, parseLines(replacement))}, true
+}
+
+// reindent shifts the lines of a replacement. Those that repeat old at either end keep the file's own spaces.
+func (s shift) reindent(old, file, replacement []line) string {
+	final := ""
+	if last := len(replacement) - 1; last > 0 && replacement[last] == (line{}) {
+		replacement, final = replacement[:last], "\n"
+	}
+	result := make([]string, len(replacement))
+	for i, l := range replacement {
+		fromEnd := len(old) - len(replacement) + i
+		switch {
+		case i < len(old) && l == old[i]:
+			l = file[i]
+		case fromEnd >= 0 && l == old[fromEnd]:
+			l = file[fromEnd]
+		case l.body != "":
+			var fits bool
+			if l.indent, fits = s.apply(l.indent); !fits {
+				l.indent = "" // It stands further left than the file's margin.
+			}
+		}
+		result[i] = l.String()
+	}
+	return strings.Join(result, "\n") + final
+}

@@ -1,0 +1,90 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"regexp"
+	"strings"
+)
+
+const (
+	maxQuotedLines  = 40
+	maxQuotedLength = 500
+)
+
+// missError says what stands in the file where old was most likely meant.
+func missError(plain, old, replacement string) error {
+	message := "old_text is not in the file"
+	if regexp.MustCompile(`^\s*\d+\|`).MatchString(old) {
+		message += " (leave out the line numbers)"
+	}
+	if strings.Contains(old, "\uFFFD") {
+		message += " (\uFFFD stands for bytes that are not UTF-8: edit around them)"
+	}
+	if at := strings.Index(plain, replacement); at >= 0 && len(strings.TrimSpace(replacement)) >= 20 {
+		message += fmt.Sprintf(" (new_text is already at line %d)", lineAt(plain, at))
+	}
+	lines, wanted := splitLines(plain), splitLines(old)
+	start, found := nearest(lines, wanted)
+	if !found {
+		return errors.New(message + ", nor is anything like it: read the file again")
+	}
+	return fmt.Errorf("%s. The nearest text is:\n%s", message, excerpt(lines, start-1, start+min(len(wanted), maxQuotedLines)+1))
+}
+
+// nearest returns where the lines of the file are most like wanted, line by line.
+func nearest(lines, wanted []string) (start int, found bool) {
+	var shapes []shape
+	for _, l := range wanted[:min(len(wanted), maxQuotedLines)] {
+		shapes = append(shapes, shapeOf(l))
+	}
+	scores := make([]float64, len(lines))
+	for i, l := range lines {
+		own := shapeOf(l)
+		for k, other := range shapes[:min(len(shapes), i+1)] {
+			scores[i-k] += own.likeness(other)
+		}
+	}
+	for i, score := range scores {
+		if score > scores[start] {
+			start = i
+		}
+	}
+	return start, len(scores) > 0 && scores[start] > 0.1
+}
+
+// excerpt numbers lines[from:to]. A long line is left out, not cut, since a cut could split a secret.
+func excerpt(lines []string, from, to int) string {
+	var quoted []string
+	for i := max(from, 0); i < min(to, len(lines)); i++ {
+		content := strings.TrimSuffix(lines[i], "\n")
+		if len(content) > maxQuotedLength {
+			content = fmt.Sprintf("[a line of %d bytes]", len(content))
+		}
+		quoted = append(quoted, fmt.Sprintf("%d|%s", i+1, Display(content)))
+	}
+	return strings.Join(quoted, "\n")
+}
+
+// shape is the set of a line's pairs of adjacent bytes, hashed.
+type shape [8]uint64
+
+func shapeOf(content string) (s shape) {
+	content = strings.TrimSpace(content)
+	for i := 1; i < len(content); i++ {
+		hash := (uint32(content[i-1])<<8 | uint32(content[i])) * 2654435761 >> 23
+		s[hash/64] |= 1 << (hash % 64)
+	}
+	return s
+}
+
+// likeness is from 0 to 1, and squared so that one close line outweighs several vague ones.
+func (s shape) likeness(other shape) float64 {
+	shared, all := 0, 0
+	for i := range s {
+		shared += bits.OnesCount64(s[i] & other[i])
+		all += bits.OnesCount64(s[i] | other[i])
+	}
+	return float64(shared*shared) / float64(max(all*all, 1))
+}
