@@ -1,0 +1,79 @@
+// Package undo records each change of a file before it is made, and takes changes back without git.
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"pillion/internal/store"
+	"pillion/internal/workspace"
+)
+
+// Journal is the one way by which the agent changes files. It is safe for concurrent use.
+type Journal struct {
+	store *store.Store
+	files *workspace.Workspace
+	// writing keeps two tasks from changing a file between its check and its write.
+	writing sync.Mutex
+}
+
+// New returns the journal of a workspace.
+func New(db *store.Store, files *workspace.Workspace) *Journal {
+	return &Journal{store: db, files: files}
+}
+
+// Apply records a call's changes and makes them in order. It makes none if any file is not as expected.
+// Unsaved reports that a change stands only in an editor's buffer.
+func (j *Journal) Apply(ctx context.Context, taskID string, step int64, changes []workspace.Change) (unsaved bool, err error) {
+	return j.apply(ctx, store.Change{TaskID: taskID, Step: step}, changes)
+}
+
+func (j *Journal) apply(ctx context.Context, origin store.Change, changes []workspace.Change) (unsaved bool, err error) {
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	records := make([]store.Change, len(changes))
+	for i, change := range changes {
+		if err := errors.Join(ctx.Err(), j.files.Verify(change)); err != nil {
+			return false, err
+		}
+		records[i] = origin
+		records[i].Path, records[i].MovedFrom = change.Path, change.From
+		records[i].Before, records[i].After = stored(change.Before), stored(change.After)
+	}
+	if err := j.store.AddChanges(records); err != nil {
+		return false, fmt.Errorf("nothing was changed, since it could not be undone: %w", err)
+	}
+	for i, change := range changes {
+		inBuffer, err := j.files.Apply(ctx, change)
+		if err != nil {
+			return false, j.giveUp(changes, records, i, err)
+		}
+		unsaved = unsaved || inBuffer
+	}
+	j.files.Announce(changes)
+	return unsaved, nil
+}
+
+// giveUp forgets the changes after the one that failed. That one stays on record, since an editor may still
+// make it, and taking back a change that was never made does nothing.
+func (j *Journal) giveUp(changes []workspace.Change, records []store.Change, failed int, err error) error {
+	j.files.Announce(changes[:failed])
+	if failed > 0 {
+		err = fmt.Errorf("%w (%d of %d changes were made before that)", err, failed, len(changes))
+	}
+	if changes[failed].Before.Unsaved {
+		failed++
+	}
+	return errors.Join(err, j.store.DropChanges(records[failed:]))
+}
+
+func stored(state workspace.State) store.FileState {
+	return store.FileState{Kind: string(state.Kind), Mode: uint32(state.Mode), Data: state.Data}
+}
+
+func restored(state store.FileState) workspace.State {
+	return workspace.State{Kind: workspace.Kind(state.Kind), Mode: fs.FileMode(state.Mode), Data: state.Data}
+}

@@ -1,0 +1,83 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/store"
+	"pillion/internal/text"
+	"pillion/internal/workspace"
+)
+
+// Changes returns the net change that tasks made to each file, without what anyone else changed.
+func (j *Journal) Changes(ctx context.Context, taskIDs []string) ([]api.FileChange, error) {
+	changes, err := j.store.Changes(taskIDs, 0)
+	if err != nil {
+		return nil, err
+	}
+	shown := []api.FileChange{}
+	for _, group := range groups(changes) {
+		_, last := ends(group)
+		first, _ := rewind(last, group)
+		if now, err := j.load(group); err != nil || !maps.EqualFunc(first, now, workspace.State.Same) {
+			shown = append(shown, j.compare(first, last)...)
+		}
+	}
+	slices.SortFunc(shown, func(a, b api.FileChange) int { return strings.Compare(a.Name, b.Name) })
+	return shown, ctx.Err()
+}
+
+// load returns the present state of a group's paths.
+func (j *Journal) load(group []store.Change) (now states, err error) {
+	now, _ = ends(group)
+	for path := range now {
+		if now[path], err = j.files.Load(path); err != nil {
+			return nil, err
+		}
+	}
+	return now, nil
+}
+
+func isFile(state workspace.State) bool {
+	return state.Kind == workspace.File || state.Kind == workspace.Link
+}
+
+// compare describes how the files of a group differ between two states. One that goes and one that comes is a move.
+func (j *Journal) compare(before, after states) (shown []api.FileChange) {
+	var gone, come []string
+	for _, path := range slices.Sorted(maps.Keys(after)) {
+		switch was, is := isFile(before[path]), isFile(after[path]); {
+		case was && is && !before[path].Same(after[path]):
+			shown = append(shown, j.describe(action.Modify, path, path, before[path], after[path]))
+		case was && !is:
+			gone = append(gone, path)
+		case is && !was:
+			come = append(come, path)
+		}
+	}
+	if len(gone) == 1 && len(come) == 1 {
+		return append(shown, j.describe(action.Move, gone[0], come[0], before[gone[0]], after[come[0]]))
+	}
+	for _, path := range gone {
+		shown = append(shown, j.describe(action.Delete, path, "", before[path], workspace.State{}))
+	}
+	for _, path := range come {
+		shown = append(shown, j.describe(action.Create, "", path, workspace.State{}, after[path]))
+	}
+	return shown
+}
+
+func (j *Journal) describe(operation action.Operation, from, to string, before, after workspace.State) api.FileChange {
+	path := cmp.Or(to, from)
+	oldText, newText := before.Text(), after.Text()
+	return api.FileChange{
+		Path: path, Name: j.files.Name(path), Operation: string(operation),
+		Before: text.Display(oldText), After: text.Display(newText), Line: text.FirstChange(oldText, newText),
+		Diff: j.files.Diff(from, to, before, after),
+	}
+}

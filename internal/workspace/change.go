@@ -1,0 +1,194 @@
+package workspace
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Change turns what stands at a resolved path from Before into After.
+type Change struct {
+	Path          string
+	Before, After State
+	// From, if set, is where After stands now. It is moved from there.
+	From string
+}
+
+// Verify fails unless all is still as when the change was made up.
+func (w *Workspace) Verify(change Change) error {
+	err := w.expect(change.Path, change.Before)
+	if err == nil && change.From != "" {
+		err = w.expect(change.From, change.After)
+	}
+	return err
+}
+
+func (w *Workspace) expect(path string, expected State) error {
+	if now, err := realEntry(path); err != nil || now != path {
+		return fmt.Errorf("%s was left alone: %w", w.Name(path), errMoved)
+	}
+	state, err := w.Load(path)
+	if err == nil && !state.Same(expected) {
+		return fmt.Errorf("%s has changed since the diff was made, so it was left alone; read it again", w.Name(path))
+	}
+	return err
+}
+
+// Apply verifies and makes one change, on disk or in a buffer with unsaved changes, which may stay unsaved.
+// The editor learns of changes on disk from [Workspace.Announce].
+func (w *Workspace) Apply(ctx context.Context, change Change) (unsaved bool, err error) {
+	if err := w.Verify(change); err != nil {
+		return false, err
+	}
+	names := w.unsavedNames()
+	switch name, inBuffer := names[change.Path]; {
+	case names[change.From] != "" || inBuffer && (change.After.Kind != File || change.From != ""):
+		err = ErrUnsaved
+	case inBuffer:
+		var saved bool
+		saved, err = w.buffers.Apply(ctx, name, change.Before.Text(), change.After.Text())
+		unsaved = !saved
+	default:
+		err = applyOnDisk(change)
+	}
+	if err != nil {
+		return false, fmt.Errorf("cannot change %s: %w", w.Name(change.Path), cause(err))
+	}
+	return unsaved, nil
+}
+
+// ErrUnsaved is why a file cannot be moved or deleted.
+var ErrUnsaved = errors.New("it has unsaved changes in the editor; ask the user to save or discard them")
+
+// Announce tells the editor, and completion, of changes that were applied.
+func (w *Workspace) Announce(changes []Change) {
+	w.index.expire()
+	var written []string
+	for _, change := range changes {
+		if change.Before.Unsaved || change.Before.Kind == Folder || change.After.Kind == Folder {
+			continue
+		}
+		if change.From != "" {
+			written = append(written, w.EditorPath(change.From))
+		}
+		written = append(written, w.EditorPath(change.Path))
+	}
+	if w.buffers != nil && len(written) > 0 {
+		w.buffers.Written(written...)
+	}
+}
+
+// MissingFolders returns the changes that create the folders above a resolved path.
+func (w *Workspace) MissingFolders(path string) ([]Change, error) {
+	dir := filepath.Dir(path)
+	err := checkFolder(dir)
+	if isMissing(err) && dir != path {
+		above, err := w.MissingFolders(dir)
+		return append(above, Change{Path: dir, After: State{Kind: Folder}}), err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot create anything in %s: %w", w.Name(dir), cause(err))
+	}
+	return nil, nil
+}
+
+func applyOnDisk(change Change) error {
+	path, before, after := change.Path, change.Before, change.After
+	if before.Kind != Absent && before.Kind != after.Kind || before.Kind == Link {
+		if err := os.Remove(path); err != nil || after.Kind == Absent {
+			return err
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if change.From != "" {
+		return move(change)
+	}
+	return create(path, after)
+}
+
+func move(change Change) error {
+	err := os.Rename(change.From, change.Path)
+	if errors.Is(err, syscall.EXDEV) {
+		if err = create(change.Path, change.After); err == nil {
+			err = os.Remove(change.From)
+		}
+	}
+	return err
+}
+
+func create(path string, state State) error {
+	switch state.Kind {
+	case Link:
+		return os.Symlink(string(state.Data), path)
+	case Folder:
+		if err := os.Mkdir(path, 0o777); err != nil || state.Mode == 0 {
+			return err
+		}
+		return os.Chmod(path, state.Mode)
+	}
+	return writeFile(path, state)
+}
+
+// writeFile renames a finished file into place, unless that would cost the old one its hard links or its owner.
+func writeFile(path string, state State) error {
+	old, err := os.Lstat(path)
+	exists := err == nil
+	if exists && hasOtherNames(old) {
+		return overwrite(path, state.Data)
+	}
+	mode, initial := state.Mode, fs.FileMode(0o600)
+	if exists {
+		mode = keptMode(old)
+	} else if mode == 0 {
+		initial = 0o666
+	}
+	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".pillion-"+rand.Text()[:12]+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
+	if exists && errors.Is(err, fs.ErrPermission) {
+		return overwrite(path, state.Data)
+	} else if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	defer temp.Close()
+	if exists && !inherit(temp, path, old) {
+		return overwrite(path, state.Data)
+	}
+	if _, err := temp.Write(state.Data); err != nil {
+		return err
+	}
+	if mode != 0 {
+		_ = temp.Chmod(mode) // Some file systems have no modes.
+	}
+	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
+
+// overwrite writes in place. It claims the room first, so that a full disk leaves the file as it was.
+func overwrite(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	size := min(info.Size(), int64(len(data)))
+	if _, err := file.WriteAt(data[size:], size); err != nil {
+		return errors.Join(err, file.Truncate(info.Size()))
+	}
+	if _, err := file.WriteAt(data[:size], 0); err != nil {
+		return err
+	}
+	return errors.Join(file.Truncate(int64(len(data))), file.Sync())
+}

@@ -1,0 +1,71 @@
+//go:build unix
+
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// folderFlags spare a folder the attempt to poll it, and never wait at a pipe.
+const folderFlags = syscall.O_DIRECTORY | syscall.O_NONBLOCK
+
+// descriptor is an open file without the system calls that os.File makes to poll it, which double the cost of a search.
+type descriptor int
+
+// OpenOnDisk opens a regular file, and never a link that has taken its place.
+func OpenOnDisk(path string) (io.ReadCloser, error) {
+	for {
+		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+		if err == nil {
+			return descriptor(fd), nil
+		} else if !errors.Is(err, syscall.EINTR) {
+			return nil, err
+		}
+	}
+}
+
+func (d descriptor) Read(buffer []byte) (int, error) {
+	read, err := syscall.Read(int(d), buffer)
+	switch {
+	case errors.Is(err, syscall.EINTR):
+		return d.Read(buffer)
+	case err != nil:
+		return 0, err
+	case read == 0 && len(buffer) > 0:
+		return 0, io.EOF
+	}
+	return read, nil
+}
+
+func (d descriptor) Close() error { return syscall.Close(int(d)) }
+
+func hasOtherNames(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Nlink > 1
+}
+
+// inherit gives file the owner and extended attributes, access lists among them, of the file at path.
+// It reports whether the owner could be kept.
+func inherit(file *os.File, path string, info fs.FileInfo) bool {
+	names, value := make([]byte, 16<<10), make([]byte, 64<<10)
+	length, _ := unix.Listxattr(path, names)
+	for name := range bytes.SplitSeq(names[:max(length, 0)], []byte{0}) {
+		if size, err := unix.Getxattr(path, string(name), value); err == nil {
+			_ = unix.Setxattr(file.Name(), string(name), value[:size], 0) // Some are the system's to set.
+		}
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if own, err := file.Stat(); err == nil && ok {
+		if now, ok := own.Sys().(*syscall.Stat_t); ok && now.Uid == stat.Uid && now.Gid == stat.Gid {
+			return true
+		}
+	}
+	return ok && file.Chown(int(stat.Uid), int(stat.Gid)) == nil
+}

@@ -1,0 +1,161 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"pillion/internal/action"
+)
+
+const maxLinks = 40
+
+// Resolve follows every link in path, which need not exist, and says what approval needs to know of it.
+// A link is as secret, protected or ignored as its name or its target makes it.
+func (w *Workspace) Resolve(taskID, path string) (action.Path, error) {
+	return w.resolve(taskID, path, func(given string) (string, error) { return realPath(given, maxLinks) })
+}
+
+// ResolveEntry is Resolve for a move or deletion, where a link at the end of path stands for itself.
+func (w *Workspace) ResolveEntry(taskID, path string) (action.Path, error) {
+	return w.resolve(taskID, path, realEntry)
+}
+
+func (w *Workspace) resolve(taskID, path string, follow func(string) (string, error)) (action.Path, error) {
+	given, err := w.absolute(path)
+	if err != nil {
+		return action.Path{}, err
+	}
+	target, err := follow(given)
+	if err != nil {
+		return action.Path{}, fmt.Errorf("cannot resolve %s: %w", path, cause(err))
+	}
+	resolved := w.Judge(target)[0]
+	resolved.OwnOutput = w.isOwnOutput(taskID, target)
+	if given != target {
+		named := w.Judge(given)[0]
+		resolved.Secret = resolved.Secret || named.Secret
+		resolved.Protected = resolved.Protected || named.Protected
+		resolved.Ignored = resolved.Ignored || named.Ignored
+	}
+	return resolved, nil
+}
+
+func (w *Workspace) absolute(path string) (string, error) {
+	if strings.ContainsAny(path, "\x00\n\r") {
+		return "", fmt.Errorf("%q is not a path: it holds a line break or a NUL", path)
+	}
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, path[1:]), err
+	}
+	if !filepath.IsAbs(path) {
+		return filepath.Join(w.Root(), path), nil
+	}
+	path = filepath.Clean(path)
+	for i, given := range w.givenRoots {
+		if relative, ok := within(given, path); ok {
+			return filepath.Join(w.roots[i], relative), nil
+		}
+	}
+	return path, nil
+}
+
+// Unmoved fails if a link has appeared in a resolved path, so that it now leads elsewhere.
+func Unmoved(path string) error {
+	if now, err := realPath(path, maxLinks); err != nil || now != path {
+		return errMoved
+	}
+	return nil
+}
+
+var errMoved = errors.New("a link on its path has changed meanwhile")
+
+// Real resolves the links in an absolute path. One that cannot be resolved stays as it is.
+func Real(path string) string {
+	if resolved, err := realPath(path, maxLinks); err == nil && path != "" {
+		return resolved
+	}
+	return path
+}
+
+// realPath is filepath.EvalSymlinks for a path of which any part, or any link's target, may be missing.
+func realPath(path string, linksLeft int) (string, error) {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return storedSpelling(resolved), nil
+	}
+	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if !isMissing(err) || name == "" || dir == "" {
+		return "", err
+	}
+	if dir, err = realPath(dir, linksLeft); err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, name)
+	target, err := os.Readlink(path)
+	switch {
+	case err != nil:
+		return path, nil
+	case linksLeft == 0:
+		return "", errors.New("too many links")
+	case !filepath.IsAbs(target):
+		target = dir + string(filepath.Separator) + target // Join would cancel a ".." against a link.
+	}
+	return realPath(target, linksLeft-1)
+}
+
+// realEntry resolves all but a link at the very end.
+func realEntry(path string) (string, error) {
+	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return realPath(path, maxLinks)
+	}
+	dir, err := realPath(filepath.Dir(path), maxLinks)
+	return filepath.Join(dir, filepath.Base(path)), err
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// storedSpelling gives an existing path the case that it has on disk, where the file system takes any.
+func storedSpelling(path string) string {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if dir == path {
+		return path
+	}
+	if dir = storedSpelling(dir); foldsCase(path) {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if entry.Name() == filepath.Base(path) {
+				return filepath.Join(dir, entry.Name())
+			}
+			if strings.EqualFold(entry.Name(), name) {
+				name = entry.Name()
+			}
+		}
+	}
+	return filepath.Join(dir, name)
+}
+
+// foldsCase reports whether an existing path also answers to its last name in the opposite case.
+func foldsCase(path string) bool {
+	dir, name := filepath.Split(path)
+	opposite := strings.Map(func(r rune) rune {
+		if unicode.IsUpper(r) {
+			return unicode.ToLower(r)
+		}
+		return unicode.ToUpper(r)
+	}, name)
+	other, err := os.Lstat(dir + opposite)
+	if err != nil || opposite == name {
+		return false
+	}
+	own, err := os.Lstat(path)
+	return err == nil && os.SameFile(own, other)
+}

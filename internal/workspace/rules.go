@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"pillion/internal/config"
+	"pillion/internal/ignore"
+)
+
+// rules are the ignore files that hold in one folder. Git's only hide files from listing and search;
+// the other two block them, each by itself.
+type rules struct {
+	git, pillion, roo *ignore.Rules
+}
+
+func (r rules) blocks(path string, isFolder bool) bool {
+	path = filepath.ToSlash(path)
+	return r.pillion.Match(path, isFolder) || r.roo.Match(path, isFolder)
+}
+
+func (r rules) hides(path string, isFolder bool) bool {
+	return r.git.Match(filepath.ToSlash(path), isFolder)
+}
+
+// withBlocking adds the blocking files of dir. One that cannot be read blocks everything.
+func (r rules) withBlocking(dir string) rules {
+	r.pillion = addRules(r.pillion, dir, filepath.Join(dir, ".pillionignore"), "*")
+	r.roo = addRules(r.roo, dir, filepath.Join(dir, ".rooignore"), "*")
+	return r
+}
+
+// withGit adds git's files in dir. The rules of an outer repository end at a nested one.
+func (r rules) withGit(dir string) rules {
+	if isRepository(dir) {
+		r.git = addRules(nil, dir, globalExcludesFile(), "")
+		r.git = addRules(r.git, dir, filepath.Join(dir, ".git", "info", "exclude"), "")
+	}
+	r.git = addRules(r.git, dir, filepath.Join(dir, ".gitignore"), "")
+	return r
+}
+
+func addRules(outer *ignore.Rules, dir, file, ifUnreadable string) *ignore.Rules {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return outer
+	}
+	content, err := config.ReadText(file)
+	if err != nil {
+		content = []byte(ifUnreadable)
+	}
+	return outer.Add(filepath.ToSlash(dir), string(content), foldsCase(file))
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// globalExcludesFile returns core.excludesFile from the user's git config, or its default.
+func globalExcludesFile() string {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	dir := os.Getenv("XDG_CONFIG_HOME")
+	if dir == "" {
+		dir = filepath.Join(home, ".config")
+	}
+	setting := regexp.MustCompile(`(?im)^\s*excludesfile\s*=\s*"?(~?)([^"\r\n#;]*[^"\s#;])`)
+	for _, file := range []string{filepath.Join(home, ".gitconfig"), filepath.Join(dir, "git", "config")} {
+		content, _ := config.ReadText(file)
+		if found := setting.FindStringSubmatch(string(content)); found != nil {
+			return filepath.Clean(strings.Replace(found[1], "~", home, 1) + found[2])
+		}
+	}
+	return filepath.Join(dir, "git", "ignore")
+}
+
+// lineage returns the paths from top down to path, which lies within it.
+func lineage(top, path string) []string {
+	if len(path) <= len(top) {
+		return []string{path}
+	}
+	return append(lineage(top, filepath.Dir(path)), path)
+}
+
+// outermostRoot returns the shortest root that holds path, or else path.
+func (w *Workspace) outermostRoot(path string) string {
+	for _, root := range w.roots {
+		if _, ok := within(root, path); ok {
+			path = root
+		}
+	}
+	return path
+}
+
+// Blocked reports whether a blocking file names path or a folder above it.
+func (w *Workspace) Blocked(path string) bool {
+	var r rules
+	steps := lineage(w.outermostRoot(path), path)
+	for i, step := range steps[1:] {
+		if r = r.withBlocking(steps[i]); r.blocks(step, step != path || checkFolder(path) == nil) {
+			return true
+		}
+	}
+	return false
+}
+
+// rulesAbove returns the rules that dir inherits. Whoever names a folder that git ignores means to look
+// inside, so git's rules from above it are dropped.
+func (w *Workspace) rulesAbove(dir string) rules {
+	var r rules
+	top := w.outermostRoot(dir)
+	steps := lineage(top, dir)
+	for _, step := range steps[:len(steps)-1] {
+		r = r.withBlocking(step)
+	}
+	for above := top; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if isRepository(above) {
+			top = above
+			break
+		}
+	}
+	steps = lineage(top, dir)
+	for i, step := range steps[1:] {
+		// The made-up name shows a rule such as "build/*", which hides all in a folder but not the folder.
+		if r = r.withGit(steps[i]); r.hides(step, true) || step == dir && r.hides(filepath.Join(dir, "\x00"), false) {
+			r.git = nil
+		}
+	}
+	return r
+}
