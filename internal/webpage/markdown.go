@@ -1,0 +1,51 @@
+package webpage
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// toMarkdown converts a page's main content, with its links made absolute.
+func toMarkdown(ctx context.Context, source string, address *url.URL) (string, error) {
+	document, err := html.Parse(strings.NewReader(source))
+	if err != nil {
+		return "", err
+	}
+	title, content := "", document
+	for _, node := range slices.Collect(document.Descendants()) {
+		switch {
+		case node.DataAtom == atom.Title && node.Namespace == "" && node.FirstChild != nil:
+			title = "Title: " + strings.Join(strings.Fields(node.FirstChild.Data), " ") + "\n\n"
+		case isClutter(node):
+			node.Parent.RemoveChild(node)
+		case node.DataAtom == atom.Main && content == document:
+			content = node
+		}
+	}
+	if content != document {
+		content.Parent.RemoveChild(content)
+		document = &html.Node{Type: html.DocumentNode}
+		document.AppendChild(content)
+	}
+	markdown, err := converter.NewConverter(
+		converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin()),
+	).ConvertNode(document, converter.WithContext(ctx), converter.WithDomain(address.String()))
+	return title + string(markdown), err
+}
+
+// isClutter is true for what costs tokens and says nothing: menus, drawings, and images that are written inline.
+func isClutter(node *html.Node) bool {
+	return node.DataAtom == atom.Nav || node.DataAtom == atom.Svg || node.DataAtom == atom.Template ||
+		slices.ContainsFunc(node.Attr, func(attribute html.Attribute) bool {
+			return attribute.Key == "src" && strings.HasPrefix(attribute.Val, "data:")
+		})
+}

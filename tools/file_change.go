@@ -1,0 +1,166 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/secrets"
+	"pillion/internal/text"
+	"pillion/internal/workspace"
+)
+
+// editing plans a change of paths with describe, and keeps from the model what it may not yet know of them:
+// a blocked file is not even opened, and the reason why a change of a secret or outside file fails is a read that asks.
+func (f *fileTools) editing(title string, paths []action.Path, describe func() (Plan, error)) (Plan, error) {
+	for _, path := range paths {
+		if err := f.checkUnblocked(path); err != nil {
+			refuse := func(context.Context) (Result, error) { return Result{}, err }
+			return Plan{Action: action.Action{Kind: action.Edit, Title: title, Paths: paths}, Run: refuse}, nil
+		}
+	}
+	plan, err := describe()
+	if err != nil && slices.ContainsFunc(paths, func(path action.Path) bool { return path.Secret || path.Outside }) {
+		return f.reading("Read "+f.name(paths[0])+" to say why it cannot be changed", paths, func(context.Context) (Result, error) {
+			return Result{}, err
+		}), nil
+	}
+	return plan, err
+}
+
+// changing plans the changes that an action shows.
+func (f *fileTools) changing(call Call, shown action.Action, changes []workspace.Change, done string) Plan {
+	return Plan{Action: shown, Run: func(ctx context.Context) (Result, error) {
+		before, knowsErrors := f.currentErrors(ctx, shown.Paths)
+		if err := f.checkNotBlockedMeanwhile(shown.Paths); err != nil {
+			return Result{}, err
+		}
+		unsaved, err := f.journal.Apply(ctx, call.TaskID, call.Step, changes)
+		if err != nil {
+			return Result{}, err
+		}
+		report := done
+		if unsaved {
+			report += " The file is not saved: the change is in the editor with the user's own, and commands still see the old text on disk."
+		}
+		if knowsErrors {
+			report += f.reportNewErrors(ctx, shown, before)
+		}
+		return Result{Text: report}, nil
+	}}
+}
+
+func (f *fileTools) checkNotBlockedMeanwhile(paths []action.Path) error {
+	for _, path := range paths {
+		path.Ignored = f.workspace.Blocked(path.Abs)
+		if err := f.checkUnblocked(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *fileTools) reportNewErrors(ctx context.Context, shown action.Action, before []api.Diagnostic) string {
+	after, _ := f.currentErrors(ctx, shown.Paths)
+	movedTo := map[string]string{}
+	for _, change := range shown.Changes {
+		movedTo[change.Path.Abs] = change.To.Abs
+	}
+	if caused := newErrors(before, after, movedTo); len(caused) > 0 {
+		return "\nThe editor shows new errors:\n" + f.formatDiagnostics(caused, maxNewErrors)
+	}
+	return ""
+}
+
+func (f *fileTools) loadExisting(ctx context.Context, path action.Path) (workspace.State, error) {
+	state, err := f.workspace.Load(path.Abs)
+	if err == nil && state.Kind == workspace.Absent {
+		err = f.cannot(ctx, "load", path, fs.ErrNotExist)
+	}
+	return state, err
+}
+
+// textFile is a file, or the place for one, whose text is about to be replaced.
+type textFile struct {
+	path    action.Path
+	state   workspace.State
+	content string
+	format  text.Format
+}
+
+func (f *fileTools) textOf(path action.Path, state workspace.State) (textFile, error) {
+	content, format, err := text.Decode(state.Data)
+	switch {
+	case state.Kind == workspace.Folder:
+		err = workspace.ErrFolder
+	case state.Kind == workspace.File && state.Mode != 0 && state.Mode&0o222 == 0:
+		err = errors.New("it is read-only; ask the user to make it writable")
+	}
+	if err != nil {
+		return textFile{}, fmt.Errorf("cannot write text to %s: %w", f.name(path), err)
+	}
+	return textFile{path, state, content, format}, nil
+}
+
+// planText plans to make content the file's text.
+func (f *fileTools) planText(call Call, file textFile, content string) (Plan, error) {
+	name := f.name(file.path)
+	after := workspace.State{Kind: workspace.File, Mode: file.state.Mode, Data: file.format.Encode(content)}
+	switch {
+	case strings.Count(content, secrets.Mask) > strings.Count(file.content, secrets.Mask):
+		return Plan{}, fmt.Errorf("%s was not written: %s stands for a secret that you cannot see, and would replace it. Use edit_file on the text around it", name, secrets.Mask)
+	case strings.Count(content, "\x00") > strings.Count(file.content, "\x00"):
+		return Plan{}, fmt.Errorf("%s was not written: the text holds a NUL character, which would make it a binary file", name)
+	case len(after.Data) > workspace.MaxFileSize:
+		return Plan{}, fmt.Errorf("%s was not written: it would be over %d MiB", name, workspace.MaxFileSize>>20)
+	}
+	changes, err := f.workspace.MissingFolders(file.path.Abs)
+	if err != nil {
+		return Plan{}, err
+	}
+	changes = append(changes, workspace.Change{Path: file.path.Abs, Before: file.state, After: after})
+	shown, done := f.showText(file, after)
+	if after.Same(file.state) {
+		changes, done = nil, name+" already has this text; nothing was written."
+	}
+	plan := f.changing(call, shown, changes, done)
+	plan.Amend = func(amended string) (Plan, error) {
+		amended, err := text.Amend(file.content, amended)
+		if err != nil {
+			return Plan{}, err
+		}
+		return f.planText(call, file, amended)
+	}
+	return plan, nil
+}
+
+// showText returns the action for the user, and what the model is told once it is done.
+func (f *fileTools) showText(file textFile, after workspace.State) (shown action.Action, done string) {
+	name, content := f.name(file.path), after.Text()
+	added, removed := text.Count(file.content, content)
+	change := action.Change{
+		Operation: action.Modify, Path: file.path, Before: text.Display(file.content), After: text.Display(content),
+		Unsaved: file.state.Unsaved, Saves: file.state.Unsaved && f.workspace.Saves(),
+	}
+	title, from := "Edit "+name, file.path.Abs
+	done = fmt.Sprintf("Edited %s from line %d on (+%d -%d lines).", name, text.FirstChange(file.content, content), added, removed)
+	if file.state.Kind == workspace.Absent {
+		change.Operation, title, from = action.Create, "Create "+name, ""
+		done = fmt.Sprintf("Created %s (%s).", name, counted(added, "line"))
+	}
+	change.Diff = f.workspace.Diff(from, file.path.Abs, file.state, after)
+	return action.Action{Kind: action.Edit, Title: title, Paths: []action.Path{file.path}, Changes: []action.Change{change}}, done
+}
+
+// resolveFile resolves a path that must name a file.
+func (f *fileTools) resolveFile(call Call, path string) (action.Path, error) {
+	if path == "" || strings.HasSuffix(path, "/") {
+		return action.Path{}, fmt.Errorf("the path %q has no file name", path)
+	}
+	return f.workspace.Resolve(call.TaskID, path)
+}

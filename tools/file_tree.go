@@ -1,0 +1,57 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"pillion/internal/action"
+	"pillion/internal/workspace"
+)
+
+// tree loads and judges all that a move or deletion takes.
+func (f *fileTools) tree(ctx context.Context, top action.Path) ([]workspace.Node, []action.Path, error) {
+	nodes, err := f.workspace.Tree(top.Abs)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = f.cannot(ctx, "find", top, err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		names[i] = node.Path
+	}
+	return nodes, f.workspace.Judge(names...), nil
+}
+
+// isLeaf is false for a folder that holds anything, since its content stands for it.
+func isLeaf(nodes []workspace.Node, i int) bool {
+	return i+1 == len(nodes) || !workspace.Holds(nodes[i].Path, nodes[i+1].Path)
+}
+
+// linkTarget returns where a link leads, since it is judged by that too.
+func (f *fileTools) linkTarget(node workspace.Node) []action.Path {
+	if node.Kind != workspace.Link {
+		return nil
+	}
+	return f.workspace.Judge(workspace.Real(node.Path))
+}
+
+// withFlagsOf makes all paths as guarded as those that the call named, which may have been reached through a guarded link.
+func withFlagsOf(shown action.Action, named ...action.Path) action.Action {
+	for i := range shown.Paths {
+		shown.Paths[i].Protected = shown.Paths[i].Protected || slices.ContainsFunc(named, func(p action.Path) bool { return p.Protected })
+		shown.Paths[i].Secret = shown.Paths[i].Secret || slices.ContainsFunc(named, func(p action.Path) bool { return p.Secret })
+	}
+	return shown
+}
+
+func filesIn(nodes []workspace.Node) string {
+	if nodes[0].Kind != workspace.Folder {
+		return ""
+	}
+	files := slices.DeleteFunc(slices.Clone(nodes), func(node workspace.Node) bool { return node.Kind == workspace.Folder })
+	return " (" + counted(len(files), "file") + ")"
+}

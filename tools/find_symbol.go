@@ -1,0 +1,123 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/text"
+	"pillion/internal/workspace"
+)
+
+const maxLocations = 100
+
+type symbolArguments struct {
+	Path, Symbol string
+	Line         int
+}
+
+func (f *fileTools) findDefinition() Tool {
+	return f.symbolTool("find_definition", "Find where a symbol that a file uses is defined.", "definition", f.editor.Definitions)
+}
+
+func (f *fileTools) findReferences() Tool {
+	return f.symbolTool("find_references", "Find all uses of a symbol that stands in a file.", "references", f.editor.References)
+}
+
+// symbolTool takes the symbol by name, since models cannot count columns.
+func (f *fileTools) symbolTool(name, description, noun string, ask func(context.Context, api.Location) ([]api.Location, error)) Tool {
+	return define(name, action.GroupRead, description,
+		`{"type":"object","properties":{"path":{"type":"string"},"symbol":{"type":"string"},"line":{"type":"integer"}},"required":["path","symbol"]}`,
+		func(_ context.Context, call Call, args symbolArguments) (Plan, error) {
+			path, err := f.workspace.Resolve(call.TaskID, args.Path)
+			return f.reading(fmt.Sprintf("Find the %s of %s", noun, args.Symbol), []action.Path{path}, func(ctx context.Context) (Result, error) {
+				at, err := f.locateSymbol(ctx, path, args)
+				if err != nil {
+					return Result{}, err
+				}
+				ctx, cancel := context.WithTimeout(ctx, editorTimeout)
+				defer cancel()
+				found, err := ask(ctx, at)
+				if err != nil {
+					return Result{}, fmt.Errorf("the editor gave no answer: %w; try search_files", err)
+				}
+				none := fmt.Sprintf("The editor knows no %s of %s on line %d; try another line, or search_files.", noun, args.Symbol, at.Line)
+				return Result{Text: cmp.Or(f.formatLocations(found), none)}, nil
+			}), err
+		})
+}
+
+// locateSymbol finds the occurrence nearest to the line, best outside a comment. In pkg.Name it points at Name.
+func (f *fileTools) locateSymbol(ctx context.Context, path action.Path, args symbolArguments) (api.Location, error) {
+	state, err := f.loadExisting(ctx, path)
+	if err != nil {
+		return api.Location{}, err
+	}
+	const boundary = `[^\pL\pN_$]`
+	symbol := strings.TrimSuffix(strings.TrimSpace(args.Symbol), "()")
+	symbol = symbol[strings.LastIndexAny(symbol, ".:")+1:]
+	word, err := regexp.Compile(`(?:^|` + boundary + `)(` + regexp.QuoteMeta(symbol) + `)(?:$|` + boundary + `)`)
+	if err != nil || symbol == "" {
+		return api.Location{}, fmt.Errorf("%q is not a symbol's name", args.Symbol)
+	}
+	comment := regexp.MustCompile(`^\s*(//|# |-- |/?\*+ )`)
+	lines := strings.Split(state.Text(), "\n")
+	best, bestDistance := api.Location{}, 0
+	for i, line := range lines {
+		if place := word.FindStringSubmatchIndex(line); place != nil {
+			distance := max(i+1-args.Line, args.Line-i-1)
+			if comment.MatchString(line) {
+				distance += len(lines)
+			}
+			if best.Line == 0 || distance < bestDistance {
+				column := len(utf16.Encode([]rune(line[:place[2]]))) + 1
+				best, bestDistance = api.Location{Path: f.workspace.EditorPath(path.Abs), Line: i + 1, Column: column}, distance
+			}
+		}
+	}
+	if best.Line == 0 {
+		return best, fmt.Errorf("%s does not stand in %s; search_files finds a file where it does", symbol, f.name(path))
+	}
+	return best, nil
+}
+
+// formatLocations quotes the line of each place, unless reading its file would need approval.
+func (f *fileTools) formatLocations(found []api.Location) string {
+	slices.SortFunc(found, func(a, b api.Location) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
+	found = slices.CompactFunc(found, func(a, b api.Location) bool { return a.Path == b.Path && a.Line == b.Line })
+	found = slices.DeleteFunc(found, func(at api.Location) bool { return f.workspace.Blocked(workspace.Real(at.Path)) })
+	var result strings.Builder
+	var lines []string
+	for i, at := range found[:min(len(found), maxLocations)] {
+		path := workspace.Real(at.Path)
+		if i == 0 || at.Path != found[i-1].Path {
+			lines = f.quotableLines(path)
+		}
+		fmt.Fprintf(&result, "%s:%d", f.workspace.Name(path), at.Line)
+		if at.Line >= 1 && at.Line <= len(lines) {
+			result.WriteString(":" + text.Window(f.workspace.Mask(strings.TrimSpace(lines[at.Line-1])), 0, 300))
+		}
+		result.WriteByte('\n')
+	}
+	if len(found) > maxLocations {
+		fmt.Fprintf(&result, "(%d more are not shown.)\n", len(found)-maxLocations)
+	}
+	return result.String()
+}
+
+func (f *fileTools) quotableLines(path string) []string {
+	if !f.workspace.Readable(path) {
+		return nil
+	}
+	state, err := f.workspace.Load(path)
+	if err != nil {
+		return nil
+	}
+	return strings.Split(state.Text(), "\n")
+}

@@ -1,0 +1,153 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/internal/workspace"
+)
+
+const (
+	// editorTimeout is generous, since a language server may still be loading the project.
+	editorTimeout = 20 * time.Second
+	// errorCheckTimeout is the longest that an edit waits for diagnostics, before and again after.
+	errorCheckTimeout = 4 * time.Second
+	maxDiagnostics    = 100
+	maxNewErrors      = 20
+)
+
+func (f *fileTools) getDiagnostics() Tool {
+	type arguments struct{ Path string }
+	return define("get_diagnostics", action.GroupRead,
+		"List the errors and warnings that the editor shows.",
+		`{"type":"object","properties":{"path":{"type":"string","description":"File or folder; default: all"}}}`,
+		func(_ context.Context, call Call, args arguments) (Plan, error) {
+			paths, err := f.resolveOrRoots(call, args.Path)
+			return f.reading("Read the editor's problems", paths, func(ctx context.Context) (Result, error) {
+				found, err := f.diagnosticsIn(ctx, paths)
+				return Result{Text: cmp.Or(f.formatDiagnostics(found, maxDiagnostics), "The editor shows no errors or warnings.")}, err
+			}), err
+		})
+}
+
+func (f *fileTools) diagnosticsIn(ctx context.Context, paths []action.Path) ([]api.Diagnostic, error) {
+	ctx, cancel := context.WithTimeout(ctx, editorTimeout)
+	defer cancel()
+	var params api.DiagnosticsParams
+	source, err := f.workspace.Open(paths[0].Abs)
+	if err == nil {
+		_ = source.Close()
+		params = api.DiagnosticsParams{Paths: []string{f.workspace.EditorPath(paths[0].Abs)}, Fresh: true}
+	} else if !errors.Is(err, workspace.ErrFolder) {
+		return nil, f.cannot(ctx, "check", paths[0], err)
+	}
+	found, err := f.editor.Diagnostics(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("the editor gave no diagnostics: %w", err)
+	}
+	return slices.DeleteFunc(f.visible(found, paths), func(d api.Diagnostic) bool {
+		return d.Severity != "error" && d.Severity != "warning" ||
+			!slices.ContainsFunc(paths, func(path action.Path) bool { return workspace.Holds(path.Abs, d.Path) })
+	}), nil
+}
+
+// visible resolves the paths, and keeps the diagnostics of files that were approved or need no approval.
+// A message can quote its file.
+func (f *fileTools) visible(found []api.Diagnostic, approved []action.Path) (kept []api.Diagnostic) {
+	shown := map[string]string{}
+	for _, diagnostic := range found {
+		path, known := shown[diagnostic.Path]
+		if !known {
+			path = workspace.Real(diagnostic.Path)
+			if !f.workspace.Readable(diagnostic.Path) && !slices.ContainsFunc(approved, func(p action.Path) bool { return p.Abs == path }) {
+				path = ""
+			}
+			shown[diagnostic.Path] = path
+		}
+		if diagnostic.Path = path; path != "" {
+			kept = append(kept, diagnostic)
+		}
+	}
+	return kept
+}
+
+func (f *fileTools) formatDiagnostics(found []api.Diagnostic, limit int) string {
+	slices.SortStableFunc(found, func(a, b api.Diagnostic) int {
+		return cmp.Or(strings.Compare(a.Severity, b.Severity), strings.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column)
+	})
+	var lines strings.Builder
+	for _, d := range found[:min(len(found), limit)] {
+		fmt.Fprintf(&lines, "%s:%d:%d: %s: %s", f.workspace.Name(d.Path), d.Line, d.Column, d.Severity, plain.Line(f.workspace.Mask(d.Message), 500))
+		if d.Source != "" {
+			fmt.Fprintf(&lines, " (%s)", d.Source)
+		}
+		lines.WriteByte('\n')
+	}
+	if len(found) > limit {
+		fmt.Fprintf(&lines, "(%d more are not shown.)\n", len(found)-limit)
+	}
+	return lines.String()
+}
+
+// currentErrors returns the errors in all files, once the editor has caught up with those of the paths that exist.
+func (f *fileTools) currentErrors(ctx context.Context, paths []action.Path) (found []api.Diagnostic, ok bool) {
+	if f.editor == nil {
+		return nil, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, errorCheckTimeout)
+	defer cancel()
+	fresh := api.DiagnosticsParams{Fresh: true}
+	for _, path := range paths[:min(len(paths), 2)] { // A folder's files would each be loaded.
+		if source, err := f.workspace.Open(path.Abs); err == nil {
+			_ = source.Close()
+			fresh.Paths = append(fresh.Paths, f.workspace.EditorPath(path.Abs))
+		}
+	}
+	var err error
+	if len(fresh.Paths) > 0 {
+		if found, err = f.editor.Diagnostics(ctx, fresh); err != nil {
+			return nil, false
+		}
+	}
+	all, err := f.editor.Diagnostics(ctx, api.DiagnosticsParams{})
+	seen := map[api.Diagnostic]bool{}
+	return slices.DeleteFunc(f.visible(slices.Concat(found, all), paths), func(d api.Diagnostic) bool {
+		repeated := seen[d]
+		seen[d] = true
+		return repeated || d.Severity != "error"
+	}), err == nil
+}
+
+// newErrors compares by file and message, since an edit shifts lines. Of equal messages, those in their old place are old.
+func newErrors(before, after []api.Diagnostic, movedTo map[string]string) []api.Diagnostic {
+	for _, keyOf := range []func(api.Diagnostic) api.Diagnostic{
+		func(d api.Diagnostic) api.Diagnostic { return d },
+		func(d api.Diagnostic) api.Diagnostic {
+			return api.Diagnostic{Path: cmp.Or(movedTo[d.Path], d.Path), Message: d.Message}
+		},
+	} {
+		before, after = withoutCounterparts(before, after, keyOf), withoutCounterparts(after, before, keyOf)
+	}
+	return after
+}
+
+func withoutCounterparts(own, others []api.Diagnostic, keyOf func(api.Diagnostic) api.Diagnostic) (rest []api.Diagnostic) {
+	counts := map[api.Diagnostic]int{}
+	for _, other := range others {
+		counts[keyOf(other)]++
+	}
+	for _, diagnostic := range own {
+		if counts[keyOf(diagnostic)]--; counts[keyOf(diagnostic)] < 0 {
+			rest = append(rest, diagnostic)
+		}
+	}
+	return rest
+}

@@ -1,0 +1,107 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pillion/internal/action"
+	"pillion/internal/git"
+	"pillion/internal/text"
+)
+
+const maxLoggedCommits = 200
+
+type gitArguments struct {
+	Path, Base, Commit string
+	Log                int
+}
+
+func (f *fileTools) gitChanges() Tool {
+	return define("git_changes", action.GroupRead,
+		"Show git's status and uncommitted diff, or a commit, or the log.",
+		`{"type":"object","properties":{"path":{"type":"string"},`+
+			`"base":{"type":"string","description":"Show all changes since this branch or commit"},`+
+			`"commit":{"type":"string","description":"Show this commit"},`+
+			`"log":{"type":"integer","description":"List this many commits"}}}`,
+		func(_ context.Context, call Call, args gitArguments) (Plan, error) {
+			path, err := f.workspace.Resolve(call.TaskID, args.Path)
+			args = args.withRangeSplit()
+			return f.reading(args.title(), []action.Path{path}, func(ctx context.Context) (Result, error) {
+				view, err := f.gitView(ctx, path)
+				if err != nil {
+					return Result{}, err
+				}
+				output, err := args.show(ctx, view)
+				return Result{Text: text.Display(output)}, err
+			}), err
+		})
+}
+
+// withRangeSplit accepts main..topic and main...topic in either argument.
+func (a gitArguments) withRangeSplit() gitArguments {
+	for _, span := range []string{a.Base, a.Commit} {
+		if from, to, ok := strings.Cut(span, ".."); ok {
+			a.Base, a.Commit = cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD")
+		}
+	}
+	return a
+}
+
+func (a gitArguments) title() string {
+	switch {
+	case a.Log > 0:
+		return "Read git's log"
+	case a.Base != "":
+		return "Read git's changes since " + a.Base
+	case a.Commit != "":
+		return "Read the commit " + a.Commit
+	}
+	return "Read git's uncommitted changes"
+}
+
+func (a gitArguments) show(ctx context.Context, view git.View) (string, error) {
+	switch {
+	case a.Log > 0:
+		log, err := view.Log(ctx, min(a.Log, maxLoggedCommits), a.Base, cmp.Or(a.Commit, "HEAD"))
+		return cmp.Or(log, "No commits."), err
+	case a.Base != "" && a.Commit != "":
+		diff, err := view.Between(ctx, a.Base, a.Commit)
+		return cmp.Or(diff, "No changes."), err
+	case a.Commit != "":
+		return view.Commit(ctx, a.Commit)
+	}
+	status, err := view.Status(ctx)
+	if err != nil {
+		return "", err
+	}
+	diff, err := view.Uncommitted(ctx, a.Base)
+	return status + "\n" + cmp.Or(diff, "No changes in tracked files."), err
+}
+
+// gitView looks from the nearest folder above path that is a workspace folder or has a repository of its own.
+func (f *fileTools) gitView(ctx context.Context, path action.Path) (git.View, error) {
+	dir := path.Abs
+	for !slices.Contains(f.workspace.Roots(), dir) && dir != filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	relative, err := filepath.Rel(dir, path.Abs)
+	if err != nil {
+		return git.View{}, err
+	}
+	repository, err := git.Open(ctx, &f.finder, dir)
+	return git.View{
+		Repository: repository, Path: filepath.ToSlash(relative), Name: f.workspace.Name,
+		Listed: func(file string) bool { return !f.workspace.Blocked(file) },
+		// What the call names was approved, even if it is secret or outside.
+		Readable: func(file string) bool {
+			return file == path.Abs || f.workspace.Readable(file) || path.Outside && !f.workspace.Guarded(file)
+		},
+	}, err
+}

@@ -1,0 +1,93 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pillion/internal/action"
+	"pillion/internal/text"
+	"pillion/internal/workspace"
+)
+
+func (f *fileTools) moveFile() Tool {
+	type arguments struct {
+		Path    string
+		NewPath string `json:"new_path"`
+	}
+	return define("move_file", action.GroupEdit,
+		"Move or rename a file or folder.",
+		`{"type":"object","properties":{"path":{"type":"string"},"new_path":{"type":"string"}},"required":["path","new_path"]}`,
+		func(ctx context.Context, call Call, args arguments) (Plan, error) {
+			from, fromErr := f.workspace.ResolveEntry(call.TaskID, args.Path)
+			if strings.HasSuffix(args.NewPath, "/") && !strings.HasSuffix(args.Path, "/") {
+				args.NewPath += filepath.Base(from.Abs)
+			}
+			to, toErr := f.workspace.ResolveEntry(call.TaskID, args.NewPath)
+			if err := errors.Join(fromErr, toErr); err != nil {
+				return Plan{}, err
+			}
+			title := fmt.Sprintf("Move %s to %s", f.name(from), f.name(to))
+			return f.editing(title, []action.Path{from, to}, func() (Plan, error) { return f.planMove(ctx, call, title, from, to) })
+		})
+}
+
+func (f *fileTools) planMove(ctx context.Context, call Call, title string, from, to action.Path) (Plan, error) {
+	nodes, sources, err := f.tree(ctx, from)
+	if err != nil {
+		return Plan{}, err
+	}
+	changes, err := f.makeRoom(from, to)
+	if err != nil {
+		return Plan{}, err
+	}
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		names[i] = to.Abs + strings.TrimPrefix(node.Path, from.Abs)
+	}
+	shown := action.Action{Kind: action.Edit, Title: title}
+	for i, target := range f.workspace.Judge(names...) {
+		if node, content := nodes[i], text.Display(nodes[i].Text()); isLeaf(nodes, i) {
+			shown.Paths = append(append(shown.Paths, sources[i], target), f.linkTarget(node)...)
+			shown.Changes = append(shown.Changes, action.Change{
+				Operation: action.Move, Path: sources[i], To: target, Before: content, After: content,
+				Diff: f.workspace.Diff(node.Path, target.Abs, node.State, node.State),
+			})
+		}
+	}
+	done := fmt.Sprintf("Moved %s to %s%s.", f.name(from), f.name(to), filesIn(nodes))
+	return f.changing(call, withFlagsOf(shown, from, to), append(changes, moves(nodes, names)...), done), nil
+}
+
+// makeRoom checks that nothing is in the way, and returns the changes that create the folders above to.
+func (f *fileTools) makeRoom(from, to action.Path) ([]workspace.Change, error) {
+	existing, err := f.workspace.Load(to.Abs)
+	switch {
+	case from.Abs == to.Abs:
+		return nil, fmt.Errorf("both paths name %s; to change only its case, move it by way of another name", f.name(from))
+	case workspace.Holds(from.Abs, to.Abs):
+		return nil, fmt.Errorf("cannot move %s into itself", f.name(from))
+	case err != nil:
+		return nil, err
+	case existing.Kind != workspace.Absent:
+		return nil, fmt.Errorf("%s exists already; give a whole new path, or delete it first", f.name(to))
+	}
+	return f.workspace.MissingFolders(to.Abs)
+}
+
+// moves takes files one by one, so that each can be undone by itself, and then removes their folders.
+func moves(nodes []workspace.Node, names []string) (changes []workspace.Change) {
+	var removals []workspace.Change
+	for i, node := range nodes {
+		change := workspace.Change{Path: names[i], After: node.State, From: node.Path}
+		if node.Kind == workspace.Folder {
+			change.From, removals = "", append(removals, workspace.Change{Path: node.Path, Before: node.State})
+		}
+		changes = append(changes, change)
+	}
+	slices.Reverse(removals)
+	return append(changes, removals...)
+}
