@@ -1,0 +1,144 @@
+package rules
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"pillion/internal/config"
+	"pillion/internal/workspace"
+)
+
+// maxEntries is the most files and folders that one reading looks at.
+const maxEntries = 2000
+
+// source is a folder with rules and commands. One with no root has none.
+type source struct {
+	root, label string
+	// files is set for a project, which may not bring in what the model could not read without asking.
+	files *workspace.Workspace
+}
+
+type file struct {
+	source *source
+	name   string
+}
+
+func (f file) path() string { return filepath.Join(f.source.root, f.name) }
+
+// reader gathers the problems of one reading.
+type reader struct {
+	user, project *source
+	folders       map[string]bool // resolved, since links can form a cycle
+	entries       int
+	problems      []config.Problem
+}
+
+func newReader(dirs config.Dirs, root string) *reader {
+	r := &reader{user: &source{root: dirs.Config, label: "user:"}, project: &source{}, folders: map[string]bool{}}
+	if root == "" {
+		return r
+	}
+	if files, err := workspace.New(workspace.Options{Roots: []string{root}, Dirs: dirs}); err != nil {
+		r.skip(root, "%v", err)
+	} else {
+		r.project = &source{root: files.Root(), files: files}
+	}
+	return r
+}
+
+func (r *reader) skip(path, format string, args ...any) {
+	r.problems = append(r.problems, config.Problem{File: path, Message: "not used: " + fmt.Sprintf(format, args...)})
+}
+
+// list returns the file of a name, or all files below the folder of that name, sorted by name.
+func (r *reader) list(from *source, name string, except ...string) []file {
+	if from.root == "" || !filepath.IsLocal(name) {
+		return nil
+	}
+	f := file{from, filepath.FromSlash(name)}
+	if _, err := os.Lstat(f.path()); err != nil {
+		return nil
+	}
+	if r.entries++; r.entries > maxEntries {
+		if r.entries == maxEntries+1 {
+			r.skip(f.path(), "it and all later files are past the limit of %d; keep other files out of this folder", maxEntries)
+		}
+		return nil
+	}
+	target, ok := r.admit(f)
+	if !ok {
+		return nil
+	}
+	if info, err := os.Stat(target); err != nil || !info.IsDir() {
+		return []file{f}
+	}
+	return r.listFolder(f, target, except)
+}
+
+// admit returns where a file leads, if that may be read.
+func (r *reader) admit(f file) (target string, ok bool) {
+	target, err := filepath.EvalSymlinks(f.path())
+	switch files := f.source.files; {
+	case err != nil:
+		r.skip(f.path(), "it is a link that leads nowhere; mend or remove it")
+	case files != nil && (!files.Readable(f.path()) || files.InGit(target)):
+		r.skip(f.path(), "it is, or links to, a file that is secret, ignored or outside the workspace; "+
+			"copy the text into the project, or keep it in your own Pillion folder")
+	default:
+		return target, true
+	}
+	return "", false
+}
+
+func (r *reader) listFolder(folder file, target string, except []string) (files []file) {
+	if r.folders[target] {
+		return nil
+	}
+	r.folders[target] = true
+	entries, err := os.ReadDir(target)
+	if err != nil {
+		r.skip(folder.path(), "%v", err)
+	}
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int {
+		return strings.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name()))
+	})
+	for _, entry := range entries {
+		if !isLitter(entry.Name()) && !slices.Contains(except, entry.Name()) {
+			files = append(files, r.list(folder.source, filepath.Join(folder.name, entry.Name()))...)
+		}
+	}
+	return files
+}
+
+// isLitter finds what editors and file managers leave in a folder, and pictures that belong to a text.
+func isLitter(name string) bool {
+	litter := []string{".bak", ".orig", ".rej", ".swp", ".tmp", ".log", ".db", ".ini", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || strings.HasSuffix(name, "#") ||
+		slices.Contains(litter, strings.ToLower(filepath.Ext(name)))
+}
+
+// text returns a file's text with plain line endings, or "" if it cannot be used.
+func (r *reader) text(f file) string {
+	if info, err := os.Stat(f.path()); err == nil && info.Size() > MaxFileSize {
+		r.skip(f.path(), "the file is over the limit of %d KiB; shorten it", MaxFileSize>>10)
+		return ""
+	}
+	text, err := config.ReadText(f.path())
+	if problem, ok := errors.AsType[config.Problem](err); ok {
+		err = errors.New(problem.Message)
+	} else if err == nil && (!utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0) {
+		err = errors.New("the file is not UTF-8 text; save it as UTF-8")
+	}
+	if err != nil {
+		r.skip(f.path(), "%v", err)
+		return ""
+	}
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+}
