@@ -135,7 +135,7 @@ func idleLimitOf(model config.Model) time.Duration {
 func (c *Client) options(cacheKey string) fields {
 	options := c.dialect.options()
 	id := c.provider.ID
-	if cacheKey != "" && (id == openAI || id == azure || id == openRouter) {
+	if cacheKey != "" && (id == openAI || id == Azure || id == openRouter) {
 		options["prompt_cache_key"] = cacheKey[:min(len(cacheKey), 64)]
 	}
 	if id == openRouter && strings.Contains(c.model.Name, "anthropic/") {

@@ -52,7 +52,7 @@ func headerOf(model config.Model, provider Provider, key string, vault *secrets.
 	if key != "" {
 		header.Set("Authorization", "Bearer "+key)
 	}
-	if key != "" && provider.ID == azure {
+	if key != "" && provider.ID == Azure {
 		header.Set("Api-Key", key)
 	}
 	for name, template := range model.Headers {

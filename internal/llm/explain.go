@@ -14,12 +14,20 @@ const maxMessage = 400
 
 // explained is a fault as the user reads it.
 type explained struct {
-	line  string
-	cause error
+	cause, cure string
+	fault       *fault
 }
 
-func (e *explained) Error() string { return e.line }
-func (e *explained) Unwrap() error { return e.cause }
+func (e *explained) Error() string { return e.cause + ". " + e.cure }
+func (e *explained) Unwrap() error { return e.fault }
+
+// Cause returns an error's text without the cure, for a caller that offers cures of its own.
+func Cause(err error) string {
+	if e, ok := errors.AsType[*explained](err); ok {
+		return e.cause
+	}
+	return err.Error()
+}
 
 // explain turns a fault into one line with its cause and its cure.
 func (c *Client) explain(err error, tries int) error {
@@ -31,7 +39,7 @@ func (c *Client) explain(err error, tries int) error {
 	if tries > 1 {
 		line += fmt.Sprintf(" (tried %d times)", tries)
 	}
-	return &explained{line: line + ". " + c.cure(f), cause: f}
+	return &explained{cause: line, cure: c.cure(f), fault: f}
 }
 
 // describe masks first: endpoints quote the key, and a key that is cut in two would not be found.
@@ -84,7 +92,7 @@ func (c *Client) outputLimitField() string {
 	switch {
 	case c.model.API == config.ResponsesAPI:
 		return "max_output_tokens"
-	case c.provider.ID == openAI || c.provider.ID == azure:
+	case c.provider.ID == openAI || c.provider.ID == Azure:
 		return "max_completion_tokens"
 	}
 	return "max_tokens"

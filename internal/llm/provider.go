@@ -21,8 +21,8 @@ type Provider struct {
 	KeyVariable, KeyPage string
 	// Local marks a server that users run themselves.
 	Local bool
-	// WindowCure says how a local server is given a larger context window.
-	WindowCure string
+	// WindowCure and ToolsCure say how a local server gets a larger context window, and tool calls.
+	WindowCure, ToolsCure string
 
 	// domains identify the provider in a base URL, and path completes a URL that has none.
 	domains []string
@@ -30,17 +30,18 @@ type Provider struct {
 	api     string
 }
 
-// The providers that need code of their own.
+// Azure is the provider that takes the names of deployments in place of those of models.
+const Azure = "azure"
+
+// The other providers that need code of their own.
 const (
 	openAI     = "openai"
 	anthropic  = "anthropic"
 	gemini     = "gemini"
 	openRouter = "openrouter"
 	deepSeek   = "deepseek"
-	azure      = "azure"
 	ollama     = "ollama"
 	lmStudio   = "lmstudio"
-	llamaCpp   = "llama.cpp"
 )
 
 // Providers lists the presets.
@@ -66,7 +67,7 @@ func Providers() []Provider {
 		KeyVariable: "DEEPSEEK_API_KEY", KeyPage: "https://platform.deepseek.com/api_keys",
 		domains: []string{"api.deepseek.com"},
 	}, {
-		ID: azure, Name: "Azure OpenAI", KeyVariable: "AZURE_OPENAI_API_KEY", KeyPage: "https://portal.azure.com",
+		ID: Azure, Name: "Azure OpenAI", KeyVariable: "AZURE_OPENAI_API_KEY", KeyPage: "https://portal.azure.com",
 		domains: []string{"openai.azure.com", "services.ai.azure.com", "cognitiveservices.azure.com"},
 		path:    "/openai/v1", api: config.ResponsesAPI,
 	}, {
@@ -76,11 +77,13 @@ func Providers() []Provider {
 		ID: lmStudio, Name: "LM Studio", BaseURL: "http://localhost:1234/v1", Local: true, path: "/v1",
 		WindowCure: "load the model with a larger context length",
 	}, {
-		ID: llamaCpp, Name: "llama.cpp", BaseURL: "http://localhost:8080/v1", Local: true, path: "/v1",
+		ID: "llama.cpp", Name: "llama.cpp", BaseURL: "http://localhost:8080/v1", Local: true, path: "/v1",
 		WindowCure: "start llama-server with --ctx-size 65536",
+		ToolsCure:  "start llama-server with --jinja and a model whose chat template has tools",
 	}, {
 		ID: "vllm", Name: "vLLM", BaseURL: "http://localhost:8000/v1", Local: true, path: "/v1",
 		WindowCure: "start vLLM with --max-model-len 65536",
+		ToolsCure:  "start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser",
 	}}
 }
 
@@ -97,7 +100,7 @@ func locate(providerID, baseURL string) (Provider, *url.URL, error) {
 	if providerID == "" {
 		provider = providerAt(base)
 	}
-	if provider.ID == azure && strings.Contains(base.Path, "/deployments/") {
+	if provider.ID == Azure && strings.Contains(base.Path, "/deployments/") {
 		provider.api = config.ChatAPI // The dated URLs have no Responses API under them.
 	}
 	base.Path = cmp.Or(base.Path, provider.path)

@@ -80,7 +80,7 @@ func TestWhatEachProviderNeeds(t *testing.T) {
 	for _, test := range []struct{ provider, name, want string }{
 		{"", "m", ""},
 		{openAI, "m", "prompt_cache_key"},
-		{azure, "m", "prompt_cache_key Api-Key"},
+		{Azure, "m", "prompt_cache_key Api-Key"},
 		{openRouter, "openai/m", "prompt_cache_key"},
 		{openRouter, "anthropic/m", "prompt_cache_key cache_control"},
 		{gemini, "m", "skip_thought_signature_validator"},

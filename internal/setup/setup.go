@@ -1,0 +1,142 @@
+// Package setup is the first run: it asks for a provider, a key and a model, tries them, and saves them.
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/config"
+	"pillion/internal/llm"
+	"pillion/internal/secrets"
+)
+
+// ErrCancelled means that the user dismissed a prompt.
+var ErrCancelled = errors.New("set-up was cancelled, and nothing was changed")
+
+// flow is one run of the set-up.
+type flow struct {
+	dirs  config.Dirs
+	vault *secrets.Vault
+	asker api.Asker
+	// current is the model in config.json, or the zero value.
+	current config.Model
+
+	provider llm.Provider
+	// model holds a typed key as it is, until it is saved.
+	model    config.Model
+	keyTyped bool
+	warnings []string
+}
+
+// step asks or tries one thing, and returns the next step, or none once the model has answered.
+type step func(context.Context) (step, error)
+
+// Run leads the user through the set-up, and returns a few lines on what it did. It stores nothing
+// until the model has answered.
+func Run(ctx context.Context, dirs config.Dirs, vault *secrets.Vault, asker api.Asker) (summary string, err error) {
+	settings := config.LiveSettings(dirs).Get()
+	if settings.Broken != nil {
+		return "", fmt.Errorf("%w; mend that first, since set-up saves to this file", settings.Broken)
+	}
+	f := &flow{dirs: dirs, vault: vault, asker: asker}
+	f.current, _ = config.ModelOf(settings, config.DefaultProfile) // A missing or faulty model is what set-up is for.
+	for next := step(f.askProvider); next != nil; {
+		if next, err = next(ctx); err != nil {
+			return "", err
+		}
+	}
+	saved, err := f.save(ctx)
+	if err != nil {
+		return "", err
+	}
+	return strings.Join(append(saved, f.warnings...), "\n"), nil
+}
+
+func (f *flow) try(ctx context.Context) (step, error) {
+	client, err := f.client()
+	if err == nil {
+		f.warnings, err = Try(ctx, client)
+	}
+	if err != nil {
+		return f.askCure(ctx, err)
+	}
+	return nil, nil
+}
+
+// client retries little, since the user is waiting and can choose to try again.
+func (f *flow) client() (*llm.Client, error) {
+	model := f.model
+	model.MaxRetries = new(1)
+	return llm.New(model, f.vault)
+}
+
+// askCure lets the user mend one answer without giving the others again.
+func (f *flow) askCure(ctx context.Context, fault error) (step, error) {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	cures := []option{{"Try again", f.afterKey}, {"Enter another key", f.typeKey}}
+	if errors.Is(fault, llm.ErrKey) {
+		slices.Reverse(cures)
+	}
+	if f.model.BaseURL != "" {
+		cures = append(cures, option{"Change the URL", f.askURL})
+	}
+	if f.model.Name != "" {
+		cures = append(cures, option{"Choose another model", f.askModel})
+	} else {
+		cures = append(cures, option{"Type the model's name", f.typeModel})
+	}
+	cures = append(cures, option{"Choose another provider", f.askProvider})
+	next, err := f.choose(ctx, "That did not work: "+llm.Cause(fault), cures)
+	if err != nil {
+		return nil, fmt.Errorf("%s; %w", llm.Cause(fault), err)
+	}
+	return next, nil
+}
+
+// option is a choice, and the step that it leads to.
+type option struct {
+	label string
+	next  step
+}
+
+func (f *flow) choose(ctx context.Context, title string, options []option) (step, error) {
+	labels := make([]string, len(options))
+	for i, option := range options {
+		labels[i] = option.label
+	}
+	i, err := f.pick(ctx, title, labels)
+	if err != nil {
+		return nil, err
+	}
+	return options[i].next, nil
+}
+
+func (f *flow) pick(ctx context.Context, title string, labels []string) (int, error) {
+	answer, err := f.ask(ctx, api.Prompt{Kind: api.PromptChoice, Title: title, Options: labels})
+	if err != nil {
+		return 0, err
+	}
+	if i := slices.Index(labels, answer); i >= 0 {
+		return i, nil
+	}
+	return 0, ErrCancelled
+}
+
+func (f *flow) ask(ctx context.Context, prompt api.Prompt) (string, error) {
+	answer, err := f.asker.Ask(ctx, prompt)
+	switch {
+	case errors.Is(err, api.ErrNobodyToAsk):
+		return "", fmt.Errorf(`%w: run "pillion setup" in a terminal, or put a "model" in %s`, err, f.dirs.SettingsFile())
+	case err != nil:
+		return "", err
+	case !answer.Approved:
+		return "", ErrCancelled
+	}
+	return strings.TrimSpace(answer.Text), nil
+}
