@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pillion/internal/action"
+	"pillion/internal/plain"
 )
 
 var (
@@ -41,7 +42,7 @@ func (e *entry) mode(value any) Mode {
 		Slug: text("slug"), Description: text("description"), WhenToUse: text("whenToUse"),
 		Role: text("roleDefinition"), Instructions: text("customInstructions"),
 	}
-	mode.Name = cmp.Or(text("name"), mode.Slug)
+	mode.Name = cmp.Or(plain.Prose(strings.Join(strings.Fields(text("name")), " ")), mode.Slug)
 	if !slugForm.MatchString(mode.Slug) {
 		e.refuse(".slug", `"slug" must be letters, digits and hyphens, such as docs-writer`)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	yamlparser "github.com/goccy/go-yaml/parser"
 
 	"pillion/internal/config"
@@ -60,8 +61,13 @@ func (f *modesFile) decode() (document any, err error) {
 	case !utf8.ValidString(f.text) || strings.ContainsRune(f.text, 0):
 		return nil, config.Problem{File: f.path, Message: "the file is not UTF-8; save it as UTF-8"}
 	}
+	tokens := lexer.Tokenize(f.text)
+	if line, found := outOfShape(tokens); found {
+		return nil, config.Problem{File: f.path, Line: line, Message: "this is nested too deep, or has too many or too long keys; " +
+			"look for a missing bracket, and put text that holds : in single quotes"}
+	}
 	root, jsonErr := config.ParseJSON(f.path, []byte(f.text))
-	f.tree, err = yamlparser.ParseBytes([]byte(f.text), 0)
+	f.tree, err = yamlparser.Parse(tokens, 0)
 	switch {
 	case jsonErr == nil && len(root.Members()) == 0:
 		return nil, nil
@@ -102,6 +108,8 @@ func (f *modesFile) syntaxProblem(err error) error {
 	cure := "check the indentation, and put text that holds : or # or a regex in single quotes"
 	if strings.Contains(f.text, "\n\t") {
 		cure = "indent with spaces, not tabs"
+	} else if strings.HasPrefix(f.text, "```") {
+		cure = "remove the ``` lines around the text"
 	}
 	return config.Problem{File: f.path, Line: fault.GetToken().Position.Line, Message: fmt.Sprintf("not valid YAML (%s); %s", fault.GetMessage(), cure)}
 }

@@ -104,10 +104,14 @@ func (c *Command) readFrontMatter(lines []string) (problems []config.Problem) {
 	return problems
 }
 
+// maxValueSize keeps from the YAML parser what could be nested deeply enough to take all memory.
+const maxValueSize = 2 << 10
+
 // scalar reads a value as YAML text, or else as typed, as for "[file] [line]" and "Fix: all".
 func scalar(first string, more []string) string {
 	var parsed map[string]any
-	if !strings.HasPrefix(first, "[") && yaml.Unmarshal([]byte("v: "+first+"\n"+strings.Join(more, "\n")), &parsed) == nil {
+	source := "v: " + first + "\n" + strings.Join(more, "\n")
+	if !strings.HasPrefix(first, "[") && len(source) <= maxValueSize && yaml.Unmarshal([]byte(source), &parsed) == nil {
 		if text, ok := parsed["v"].(string); ok {
 			return strings.Join(strings.Fields(text), " ")
 		}

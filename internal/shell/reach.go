@@ -132,6 +132,8 @@ func (r *reach) inner(words []string, depth int) (starts []int) {
 		for i, arg := range args {
 			if slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, arg) {
 				starts = append(starts, i+1)
+			} else if len(starts) > 0 && starts[len(starts)-1] == i && Program(arg) == "find" {
+				break // that find yields the rest
 			}
 		}
 	case slices.Contains(shells, name) && depth > 0:
