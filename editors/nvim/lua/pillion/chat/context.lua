@@ -1,0 +1,101 @@
+--- What goes with the next message: the current file's name, a selection, images.
+local session = require("pillion.session")
+local window = require("pillion.ui.window")
+
+local M = {}
+
+local IMAGE_LIMIT_MB = 20
+local mimes = { png = "image/png", jpg = "image/jpeg", jpeg = "image/jpeg", gif = "image/gif", webp = "image/webp" }
+
+---@type pillion.Selection?
+local selection
+---@type { mime: string, data: string }[]
+local images = {}
+
+---@param buf integer
+---@return string?
+local function file_of(buf)
+  local name = vim.api.nvim_buf_get_name(buf)
+  return vim.bo[buf].buftype == "" and name ~= "" and not name:match("^%a[%w+.-]+://") and name or nil
+end
+
+---@return string?
+function M.active_file()
+  local win = window.editing()
+  return win and file_of(vim.api.nvim_win_get_buf(win))
+end
+
+--- Attaches lines of the current buffer.
+---@param first integer
+---@param last integer
+---@param lines? string[] The selected part of them.
+function M.select(first, last, lines)
+  lines = lines or vim.api.nvim_buf_get_lines(0, first - 1, last, false)
+  selection = { path = file_of(0) or "", startLine = first, endLine = last, text = table.concat(lines, "\n") }
+  session.touch()
+end
+
+--- Attaches the Visual selection, if there is one, and ends Visual mode.
+function M.take_visual()
+  local mode = vim.fn.mode()
+  if mode:match("^[vV\22]") then
+    local from, to = vim.fn.getpos("v"), vim.fn.getpos(".")
+    M.select(math.min(from[2], to[2]), math.max(from[2], to[2]), vim.fn.getregion(from, to, { type = mode }))
+    vim.cmd.normal({ vim.keycode("<Esc>"), bang = true })
+  end
+end
+
+---@param path string
+---@return string? problem
+function M.add_image(path)
+  local mime = mimes[vim.fn.fnamemodify(path, ":e"):lower()]
+  if not mime then
+    return "Name a PNG, JPEG, GIF or WebP file."
+  elseif vim.fn.filereadable(path) == 0 then
+    return path .. " cannot be read."
+  elseif vim.fn.getfsize(path) > IMAGE_LIMIT_MB * 2 ^ 20 then
+    return ("%s is over %d MB."):format(path, IMAGE_LIMIT_MB)
+  end
+  local file = assert(io.open(path, "rb"))
+  table.insert(images, { mime = mime, data = vim.base64.encode(file:read("*a")) })
+  file:close()
+  session.touch()
+end
+
+--- Names what is attached.
+---@return string?
+function M.label()
+  local parts = {}
+  if selection then
+    local name = selection.path ~= "" and vim.fn.fnamemodify(selection.path, ":t") or "selection"
+    local last = selection.endLine > selection.startLine and "-" .. selection.endLine or ""
+    table.insert(parts, name .. ":" .. selection.startLine .. last)
+  end
+  if #images > 0 then
+    table.insert(parts, require("pillion.ui.format").count(#images, "image"))
+  end
+  return #parts > 0 and table.concat(parts, ", ") or nil
+end
+
+function M.clear()
+  selection, images = nil, {}
+  session.touch()
+end
+
+--- Makes a message of the text and all that is attached.
+---@param text string
+---@return pillion.Message
+function M.take(text)
+  local message = { text = text, activeFile = M.active_file(), selection = selection, images = images[1] and images }
+  M.clear()
+  return message
+end
+
+---@param message pillion.Message One that could not be sent.
+function M.restore(message)
+  selection = selection or message.selection
+  vim.list_extend(images, message.images or {})
+  session.touch()
+end
+
+return M

@@ -1,0 +1,184 @@
+--- Draws one entry of a transcript.
+local Canvas = require("pillion.ui.canvas")
+local diff = require("pillion.ui.diff")
+local format = require("pillion.ui.format")
+
+local M = {}
+
+local LIVE_LINES = 4
+
+local statuses = {
+  waiting = { "Waiting", "PillionWaiting" },
+  running = { "Running", "PillionRunning" },
+  completed = { "Completed", "PillionCompleted" },
+  error = { "Error", "PillionError" },
+  denied = { "Denied", "PillionDenied" },
+}
+
+--- How an entry is to be drawn.
+---@class pillion.Look
+---@field width integer
+---@field open boolean
+---@field indent string Not empty for a subtask's entry.
+---@field gap boolean Whether an empty line comes first.
+
+--- An entry as drawn.
+---@class pillion.Block
+---@field canvas pillion.Canvas
+---@field entry? pillion.Entry
+---@field look? pillion.Look
+---@field markdown? integer[] The first and last line that are Markdown.
+
+---@param look pillion.Look
+---@return pillion.Chunk
+local function marker(look)
+  return { look.indent .. (look.open and "▾ " or "▸ "), "PillionMuted" }
+end
+
+--- Shades fenced code, and makes each of its lines stand for the whole, to be yanked.
+---@param block pillion.Block
+---@param text string
+local function markdown(block, text)
+  local canvas, first = block.canvas, #block.canvas.lines + 1
+  local fence, code
+  for _, line in ipairs(format.lines(vim.trim(text))) do
+    local ticks, rest = line:match("^%s*([`~][`~][`~]+)([^`]*)$")
+    if fence and ticks and vim.startswith(ticks, fence) and vim.trim(rest) == "" then
+      fence = nil
+      canvas:line({ { line } })
+    elseif fence then
+      table.insert(code, line)
+      canvas:line({ { line } }, { code = code }):shade("PillionCode")
+    else
+      fence, code = ticks, {}
+      canvas:line({ { line } })
+    end
+  end
+  block.markdown = #canvas.lines >= first and { first, #canvas.lines } or nil
+end
+
+---@param canvas pillion.Canvas
+---@param call pillion.Call
+---@param look pillion.Look
+---@return boolean whole Whether all of the title fits.
+local function call_heading(canvas, call, look)
+  local status = statuses[call.status]
+  local size = call.language == "diff" and " " .. diff.size(call.detail) or ""
+  local room = look.width - #look.indent - #size - #status[1] - 3
+  local title = format.fit(call.title, room)
+  local fill = (" "):rep(math.max(0, room - vim.api.nvim_strwidth(title)) + 1)
+  canvas:line({ marker(look), { title, "PillionAccent" }, { size, "PillionMuted" }, { fill }, status })
+  return title == call.title
+end
+
+---@param canvas pillion.Canvas
+---@param call pillion.Call
+---@param indent string
+local function call_body(canvas, call, indent)
+  if call.language == "diff" then
+    diff.draw(canvas, call.detail, indent)
+  else
+    canvas:text(call.detail, nil, indent)
+  end
+  if call.decision then
+    canvas:text("── " .. call.decision .. (call.reason and ": " .. call.reason or ""), "NonText", indent)
+  end
+  if not call.subtaskId or call.status ~= "completed" then
+    canvas:text(call.output, call.status == "error" and "PillionError" or "PillionMuted", indent)
+  end
+  if call.outputPath then
+    canvas:line({ { indent }, { "o", "PillionKey" }, { " opens all of the output" } }, { file = call.outputPath })
+  end
+end
+
+--- Shows what matters of a folded call: the end of its live output, or why it failed.
+---@param canvas pillion.Canvas
+---@param call pillion.Call
+---@param look pillion.Look
+local function call_glimpse(canvas, call, look)
+  local lines = call.status == "completed" and {} or format.lines(call.output)
+  local first = call.status == "running" and math.max(1, #lines - LIVE_LINES + 1) or 1
+  for index = first, call.status == "running" and #lines or math.min(1, #lines) do
+    canvas:line({ { look.indent .. "  " }, { format.fit(lines[index], look.width - #look.indent - 2), "PillionMuted" } })
+  end
+end
+
+---@type table<string, fun(block: pillion.Block, entry: pillion.Entry, look: pillion.Look)>
+local kinds = {}
+
+function kinds.call(block, entry, look)
+  local call = assert(entry.call)
+  local whole = call_heading(block.canvas, call, look)
+  if not look.open then
+    return call_glimpse(block.canvas, call, look)
+  elseif not whole and not call.detail then
+    block.canvas:text(call.title, nil, look.indent .. "  ")
+  end
+  call_body(block.canvas, call, look.indent .. "  ")
+end
+
+function kinds.user(block, entry)
+  for index, line in ipairs(format.lines(entry.text)) do
+    block.canvas:line({ { index == 1 and "› " or "  ", "PillionAccent" }, { line } }):shade("PillionUser")
+  end
+  for _, name in ipairs(entry.attached or {}) do
+    block.canvas:line({ { "  + " .. name, "PillionMuted" } }):shade("PillionUser")
+  end
+end
+
+function kinds.assistant(block, entry, look)
+  if look.indent ~= "" then
+    block.canvas:text(vim.trim(entry.text or ""), nil, look.indent)
+    return
+  end
+  if entry.reasoning then
+    local thinking = entry.streaming and not entry.text
+    local latest = thinking and not look.open and ": " .. vim.trim(entry.reasoning):sub(-2000):match("[^\n]*$") or ""
+    block.canvas:line({
+      marker(look),
+      { format.fit((thinking and "Thinking" or "Thought") .. latest, look.width - 2), "PillionMuted" },
+    })
+    block.canvas:text(look.open and vim.trim(entry.reasoning) or nil, "PillionMuted", "  ")
+  end
+  markdown(block, entry.text or "")
+end
+
+function kinds.summary(block, entry, look)
+  block.canvas:line({ marker(look), { "Earlier messages were condensed", "PillionMuted" } })
+  if look.open then
+    markdown(block, entry.text or "")
+  end
+end
+
+function kinds.notice(block, entry, look)
+  block.canvas:text(entry.text, "PillionMuted", look.indent)
+end
+
+function kinds.error(block, entry, look)
+  block.canvas:text(entry.text, "PillionError", look.indent)
+end
+
+---@param entry pillion.Entry
+---@return boolean
+function M.folds(entry)
+  return entry.kind == "call" or entry.kind == "summary" or entry.reasoning ~= nil
+end
+
+---@param entry pillion.Entry
+---@param look pillion.Look
+---@return pillion.Block
+function M.draw(entry, look)
+  local block = { canvas = Canvas.new(), entry = entry, look = look }
+  if look.gap then
+    block.canvas:line({})
+  end
+  (kinds[entry.kind] or kinds.notice)(block, entry, look)
+  for _, image in ipairs(entry.images or {}) do
+    local name = format.fit(vim.fs.basename(image.path), look.width - #look.indent - 14)
+    local chunks = { { look.indent .. "  ▣ " .. name .. "  " }, { "o", "PillionKey" }, { " opens", "PillionMuted" } }
+    block.canvas:line(chunks, { image = image.path })
+  end
+  return block
+end
+
+return M

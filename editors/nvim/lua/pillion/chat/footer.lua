@@ -1,0 +1,114 @@
+--- Draws what follows the entries: the todo list, queued messages and changes, or in an empty chat how to begin.
+local Canvas = require("pillion.ui.canvas")
+local format = require("pillion.ui.format")
+local session = require("pillion.session")
+
+local M = {}
+
+local TODO_LINES = 5
+local todo_marks = {
+  pending = { "○ " },
+  in_progress = { "● ", "PillionRunning" },
+  completed = { "✓ ", "PillionMuted" },
+}
+
+--- Whether the whole todo list is shown, and not only the part that is being worked on.
+M.todos_open = false
+
+---@param canvas pillion.Canvas
+---@param command string
+---@param words string
+local function offer(canvas, command, words)
+  canvas:line({ { words .. "  ", "PillionMuted" }, { ":Pillion " .. command, "PillionKey" } }, { command = command })
+end
+
+---@param canvas pillion.Canvas
+---@param width integer
+local function welcome(canvas, width)
+  local state = session.state
+  canvas:line({})
+  if not state then
+    return offer(canvas, "restart", "Not connected yet")
+  end
+  canvas:line({ { "Pillion ", "PillionTitle" }, { vim.fn.fnamemodify(state.workspace, ":~"), "PillionMuted" } })
+  canvas:gap()
+  if state.needsSetup then
+    canvas:line({ { "No model is set up. " }, { "Enter", "PillionKey" }, { " chooses one." } }, { command = "setup" })
+    canvas:gap()
+  end
+  offer(canvas, "mode", "Mode       ")
+  offer(canvas, "servers", "MCP servers")
+  offer(canvas, "history", "All tasks  ")
+  canvas:gap()
+  for _, task in ipairs(session.recent) do
+    local age = { format.pad(format.age(task.updated), 5), "PillionMuted" }
+    canvas:line({ age, { format.fit(task.title, width - 5) } }, { task = task.id })
+  end
+end
+
+---@param canvas pillion.Canvas
+---@param task pillion.Task
+---@param width integer
+local function todos(canvas, task, width)
+  local list, done, next_up = task.todos or {}, 0, nil
+  for index, todo in ipairs(list) do
+    done = done + (todo.status == "completed" and 1 or 0)
+    next_up = next_up or todo.status ~= "completed" and index or nil
+  end
+  if #list == 0 then
+    return
+  end
+  canvas:line({})
+  local heading = { ("Todo %d/%d"):format(done, #list), "PillionTitle" }
+  canvas:line({ { M.todos_open and "▾ " or "▸ ", "PillionMuted" }, heading }, { todos = true })
+  local first = M.todos_open and 1
+    or next_up and math.max(1, math.min(next_up - 1, #list - TODO_LINES + 1))
+    or #list + 1
+  for index = first, M.todos_open and #list or math.min(#list, first + TODO_LINES - 1) do
+    local mark, text = todo_marks[list[index].status], list[index].text
+    canvas:line({ { "  " }, mark, { M.todos_open and text or format.fit(text, width - 4), mark[2] } }, { todos = true })
+  end
+end
+
+---@param canvas pillion.Canvas
+local function problems(canvas)
+  canvas:gap()
+  for _, problem in ipairs(require("pillion.config").problems()) do
+    canvas:text(problem, "PillionError")
+  end
+  for _, problem in ipairs(session.state and session.state.problems or {}) do
+    local place = vim.fn.fnamemodify(problem.file, ":~:.") .. (problem.line > 0 and ":" .. problem.line or "")
+    canvas:text(place .. ": " .. problem.message, "PillionError", "", { file = problem.file, line = problem.line })
+  end
+end
+
+---@param task? pillion.Task
+---@param empty boolean
+---@param width integer
+---@return pillion.Block
+function M.draw(task, empty, width)
+  local canvas = Canvas.new()
+  if not task or (empty and task.status ~= "running") then
+    welcome(canvas, width)
+    problems(canvas)
+  end
+  if task then
+    todos(canvas, task, width)
+    for _, text in ipairs(task.queued or {}) do
+      canvas
+        :line({})
+        :line({ { "› " .. format.pad(text, width - 9), "PillionMuted" }, { " Queued", "PillionWaiting" } })
+    end
+    local changed = task.status ~= "running" and session.changed_files[task.id] or 0
+    if changed > 0 then
+      offer(canvas:line({}), "changes", format.count(changed, "file") .. " changed")
+    end
+    if task.canRedo then
+      offer(canvas:line({}), "redo", "Taken back")
+    end
+  end
+  -- The cursor rests on this last line while the window follows the answer.
+  return { canvas = canvas:line({}) }
+end
+
+return M

@@ -1,0 +1,84 @@
+--- The chat: opening it, and sending messages.
+local bars = require("pillion.chat.bars")
+local context = require("pillion.chat.context")
+local input = require("pillion.chat.input")
+local keys = require("pillion.chat.keys")
+local layout = require("pillion.chat.layout")
+local notice = require("pillion.ui.notice")
+local session = require("pillion.session")
+local transcript = require("pillion.chat.transcript")
+
+local M = {}
+
+local function redraw()
+  local wins = layout.windows()
+  if wins then
+    transcript.draw(wins.transcript)
+    input.decorate(wins.input)
+    bars.draw(wins)
+  end
+end
+
+local group = vim.api.nvim_create_augroup("pillion.chat", {})
+vim.api.nvim_create_autocmd("User", { group = group, pattern = "PillionChanged", callback = redraw })
+vim.api.nvim_create_autocmd({ "WinResized", "TabEnter", "BufEnter" }, { group = group, callback = session.touch })
+vim.api.nvim_create_autocmd("User", {
+  group = group,
+  pattern = "PillionTurnEnded",
+  callback = function(event)
+    local task = event.data
+    if task.status ~= "stopped" and not (layout.windows() and session.top() == session.tasks[task.id]) then
+      notice.info(("Pillion %s: %s"):format(task.status, require("pillion.ui.format").fit(task.title, 40)))
+    end
+  end,
+})
+
+--- Shows the chat in this tab, and leaves the cursor where it is.
+function M.show()
+  if not layout.windows() then
+    layout.open(transcript.buffer(keys.transcript), input.buffer(keys.input))
+    redraw()
+    transcript.scroll_to_end(assert(layout.windows()).transcript)
+  end
+  session.touch()
+end
+
+--- Shows the chat, ready for typing.
+---@param prepare? fun() Runs once the workspace is settled.
+function M.open(prepare)
+  M.show()
+  input.focus()
+  session.follow_directory(prepare or session.refresh)
+end
+
+function M.toggle()
+  if layout.windows() then
+    layout.close()
+  else
+    M.open()
+  end
+end
+
+--- Sends a message with its context. If that fails, both return to the input.
+---@param text string
+function M.ask(text)
+  local message = context.take(text)
+  notice.dismiss()
+  M.show()
+  transcript.scroll_to_end(assert(layout.windows()).transcript)
+  input.remember(text)
+  local function send()
+    session.send(message, function(problem)
+      input.restore(text)
+      context.restore(message)
+      notice.error(problem)
+    end)
+  end
+  if vim.bo.filetype == "pillion-input" then
+    send()
+  else
+    session.follow_directory(send)
+  end
+end
+
+return M

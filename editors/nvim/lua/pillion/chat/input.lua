@@ -1,0 +1,133 @@
+--- The buffer in which the user writes.
+local layout = require("pillion.chat.layout")
+local session = require("pillion.session")
+local window = require("pillion.ui.window")
+
+local M = {}
+
+local MIN_ROWS, MAX_ROWS = 2, 12
+local namespace = vim.api.nvim_create_namespace("pillion.input")
+
+local buf = -1
+--- The messages sent so far. While the user walks through them, the draft is kept at the end.
+---@type string[]
+local sent = { "" }
+local recalled = 1
+
+---@return string
+function M.text()
+  return vim.api.nvim_buf_is_loaded(buf) and table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n") or ""
+end
+
+--- Sizes the window to the text, and says what to type while there is none.
+---@param win integer
+function M.decorate(win)
+  if vim.api.nvim_win_get_buf(win) ~= buf then
+    return
+  end
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  if M.text() == "" then
+    local task = session.top()
+    local hint = task and task.status == "running" and "Add a message…"
+      or "Ask anything, @ to mention, / for commands"
+    vim.api.nvim_buf_set_extmark(
+      buf,
+      namespace,
+      0,
+      0,
+      { virt_text = { { hint, "NonText" } }, virt_text_pos = "overlay" }
+    )
+  end
+  local needed = vim.api.nvim_win_text_height(win, {}).all
+  local rows = math.max(MIN_ROWS, math.min(needed, MAX_ROWS, math.floor(vim.o.lines / 3)))
+  if vim.api.nvim_win_get_height(win) ~= rows + 1 then
+    vim.api.nvim_win_set_height(win, rows + 1) -- One more, for the winbar.
+  end
+  if needed <= rows and vim.fn.line("w0", win) > 1 then
+    vim.fn.win_execute(win, "call winrestview({'topline': 1, 'skipcol': 0})")
+  end
+end
+
+---@param text string
+function M.set(text)
+  local lines = vim.split(text, "\n")
+  vim.api.nvim_buf_set_lines(buf, 0, -1, false, lines)
+  local wins = layout.windows()
+  if wins then
+    vim.api.nvim_win_set_cursor(wins.input, { #lines, #lines[#lines] })
+    M.decorate(wins.input)
+  end
+end
+
+---@param keys pillion.Key[]
+---@return integer buf
+function M.buffer(keys)
+  if vim.api.nvim_buf_is_loaded(buf) then
+    return buf
+  end
+  buf = window.buffer("pillion://input")
+  vim.bo[buf].modifiable, vim.bo[buf].undolevels, vim.bo[buf].textwidth = true, vim.go.undolevels, 0
+  window.map(buf, keys)
+  require("pillion.chat.complete").attach(buf)
+  vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "TextChangedP" }, {
+    buffer = buf,
+    callback = function()
+      M.decorate(vim.api.nvim_get_current_win())
+    end,
+  })
+  -- Last, so that the user's FileType hooks can change all of the above.
+  vim.bo[buf].filetype = "pillion-input"
+  return buf
+end
+
+--- Puts the cursor at the end of the draft, in Insert mode.
+function M.focus()
+  vim.api.nvim_set_current_win(assert(layout.windows()).input)
+  vim.fn.cursor(vim.fn.line("$"), 1)
+  vim.cmd("startinsert!")
+end
+
+--- Puts a message back, before whatever has been typed since.
+---@param text string
+function M.restore(text)
+  require("pillion.chat").show()
+  M.set(M.text() == "" and text or text .. "\n" .. M.text())
+end
+
+---@param word string
+function M.append(word)
+  require("pillion.chat").show()
+  M.set(M.text():gsub("%S$", "%0 ") .. word .. " ")
+  M.focus()
+end
+
+---@param text string
+function M.remember(text)
+  if sent[#sent - 1] ~= text then
+    table.insert(sent, #sent, text)
+  end
+  recalled = #sent
+end
+
+--- Shows an older or newer message.
+---@param step -1|1
+function M.recall(step)
+  if sent[recalled + step] then
+    sent[recalled] = M.text()
+    recalled = recalled + step
+    M.set(sent[recalled])
+  end
+end
+
+--- Sends the draft. With none, it starts the set-up if that is what the chat offers.
+function M.submit()
+  local text = M.text():gsub("^%s*\n", ""):gsub("%s+$", "")
+  if session.state and session.state.needsSetup then
+    return require("pillion.pickers").setup()
+  elseif text ~= "" then
+    M.set("")
+    require("pillion.chat").ask(text)
+  end
+end
+
+return M

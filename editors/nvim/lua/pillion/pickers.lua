@@ -1,0 +1,132 @@
+--- Choices made with vim.ui.select, so that they look like the user's other pickers.
+local format = require("pillion.ui.format")
+local notice = require("pillion.ui.notice")
+local session = require("pillion.session")
+local sidecar = require("pillion.sidecar")
+
+local M = {}
+
+---@generic T
+---@param title string
+---@param items T[]
+---@param label fun(item: T): string
+---@param use fun(item: T)
+function M.pick(title, items, label, use)
+  local function format_item(item)
+    return format.fit(label(item), vim.o.columns - 6)
+  end
+  vim.ui.select(items, { prompt = title, kind = "pillion", format_item = format_item }, function(item)
+    if item then
+      use(item)
+    end
+  end)
+end
+
+---@generic T
+---@param title string
+---@param items T[]
+---@param label fun(item: T): string
+---@param use fun(item: T)
+function M.pick_unless_one(title, items, label, use)
+  if #items == 1 then
+    return use(items[1])
+  end
+  M.pick(title, items, label, use)
+end
+
+---@param chosen boolean
+---@param name string
+---@param about string
+---@return string
+local function row(chosen, name, about)
+  return ("%s %-15s %s"):format(chosen and "●" or " ", name, about)
+end
+
+function M.mode()
+  session.with_task(function(task)
+    M.pick("Mode", assert(session.state).modes, function(mode)
+      return row(mode.slug == task.mode, mode.slug, mode.description)
+    end, function(mode)
+      session.configure({ mode = mode.slug })
+    end)
+  end)
+end
+
+function M.setup()
+  require("pillion.prompt").expect()
+  sidecar.request("setup", {}, function(report)
+    notice.report(report)
+    session.fetch_state()
+    session.configure({})
+  end)
+end
+
+function M.model()
+  session.with_task(function(task)
+    local profiles = vim.list_extend(vim.list_slice(assert(session.state).profiles or {}), { {} })
+    M.pick("Model", profiles, function(profile)
+      local chosen = task.profile and profile.name == task.profile or not task.profile and profile.model == task.model
+      return profile.name and row(chosen, profile.name, profile.model) or "  Set up another…"
+    end, function(profile)
+      if not profile.name then
+        return M.setup()
+      end
+      session.configure({ profile = profile.name })
+    end)
+  end)
+end
+
+---@param query { query?: string, limit?: integer }
+---@param use fun(tasks: pillion.Task[])
+local function with_history(query, use)
+  session.follow_directory(function()
+    sidecar.request("tasks", query, function(page)
+      if #(page.tasks or {}) == 0 then
+        return notice.info(query.query and "No task has those words." or "This workspace has no task yet.")
+      end
+      use(page.tasks)
+    end)
+  end)
+end
+
+---@param task pillion.Task
+local function reopen(task)
+  session.select(task.id, require("pillion.chat").open)
+end
+
+---@param words? string
+function M.history(words)
+  with_history({ query = words }, function(tasks)
+    M.pick("Task", tasks, function(task)
+      local status = task.status == "completed" and "" or "[" .. task.status .. "] "
+      return ("%3s  %s%s"):format(format.age(task.updated), status, task.title)
+    end, reopen)
+  end)
+end
+
+--- Opens the newest task.
+function M.resume()
+  with_history({ limit = 1 }, function(tasks)
+    reopen(tasks[1])
+  end)
+end
+
+function M.rewind()
+  session.with_task(function(task)
+    local messages = vim
+      .iter(session.entries(task.id))
+      :rev()
+      :filter(function(entry)
+        return entry.kind == "user"
+      end)
+      :totable()
+    if #messages == 0 then
+      return notice.info("This task has no message yet.")
+    end
+    M.pick("Rewind to before", messages, function(entry)
+      return entry.text or ""
+    end, require("pillion.editor.changes").rewind)
+  end)
+end
+
+return M

@@ -1,0 +1,233 @@
+--- The queue of prompts. The first is shown, but its keys work only once the user has gone to it on
+--- purpose: so nothing that is typed for another window can answer it.
+local kinds = require("pillion.prompt.kinds")
+local popup = require("pillion.prompt.popup")
+local session = require("pillion.session")
+local window = require("pillion.ui.window")
+
+local M = {}
+
+--- A prompt that waits for its answer.
+---@class pillion.Pending
+---@field prompt pillion.Prompt
+---@field answer fun(answer: pillion.Answer)
+---@field redraw fun()
+---@field aside? boolean The user has put it aside.
+---@field values? table<string, any> A form as filled so far.
+---@field amended? string The user's own version of the file.
+---@field close_review? fun()
+
+---@type pillion.Pending[]
+local queue = {}
+--- Where the user came from, while the popup has their attention.
+---@type { win: integer, insert: boolean }?
+local visit
+--- The user's own mappings of the prompt key, while ours are in their place.
+---@type { key: string, maps: table[] }?
+local borrowed
+--- Whether the user waits for a prompt that they asked for, and has pressed no key since.
+local expecting = false
+
+local group = vim.api.nvim_create_augroup("pillion.prompt", {})
+local key_watch = vim.api.nvim_create_namespace("pillion.prompt")
+
+---@return integer
+function M.count()
+  return #queue
+end
+
+local function borrow_key()
+  local key, maps = assert(require("pillion.config").get().prompt_key), {}
+  for mode, rhs in pairs({
+    n = "<Cmd>Pillion prompt<CR>",
+    i = "<Esc><Cmd>lua require('pillion.prompt').focus(true)<CR>",
+  }) do
+    maps[#maps + 1] = vim.iter(vim.api.nvim_get_keymap(mode)):find(function(map)
+      return vim.keycode(map.lhs) == vim.keycode(key)
+    end)
+    vim.keymap.set(mode, key, rhs, { nowait = true, desc = "Pillion: go to the prompt" })
+  end
+  borrowed = { key = key, maps = maps }
+end
+
+local function return_key()
+  local loan = assert(borrowed)
+  borrowed = nil
+  pcall(vim.keymap.del, { "n", "i" }, loan.key)
+  for _, map in ipairs(loan.maps) do
+    vim.fn.mapset(map)
+  end
+end
+
+local function leave()
+  local from = visit
+  visit = nil
+  if from and vim.api.nvim_win_is_valid(from.win) and popup.is_current() then
+    vim.api.nvim_set_current_win(from.win)
+    if from.insert and vim.fn.mode() == "n" then
+      vim.api.nvim_feedkeys("gi", "in", false)
+    end
+  end
+end
+
+local function put_aside()
+  leave()
+  for _, pending in ipairs(queue) do
+    pending.aside = true
+  end
+  M.redraw()
+end
+
+local function next_prompt()
+  table.insert(queue, table.remove(queue, 1))
+  M.redraw()
+end
+
+---@param pending pillion.Pending
+---@return pillion.Action[]
+local function actions(pending)
+  local list = kinds.actions(pending)
+  if #queue > 1 then
+    table.insert(list, { "<Tab>", "next", next_prompt })
+  end
+  table.insert(list, { { "q", "<Esc>" }, "later", put_aside })
+  if pending.prompt.taskId then
+    table.insert(list, {
+      "<C-c>",
+      "stop",
+      function()
+        session.stop(pending.prompt.taskId)
+      end,
+    })
+  end
+  return list
+end
+
+function M.redraw()
+  local pending = queue[1]
+  if pending and not borrowed then
+    borrow_key()
+  elseif not pending and borrowed then
+    return_key()
+  end
+  if pending and not pending.aside then
+    popup.show(pending, { actions = actions(pending), armed = visit ~= nil, queued = #queue })
+  else
+    popup.close()
+  end
+  session.touch()
+end
+
+--- Goes to the first prompt, also one that was put aside, and turns its keys on.
+---@param from_insert? boolean
+function M.focus(from_insert)
+  local pending = queue[1]
+  if not pending then
+    return require("pillion.ui.notice").info("No prompt is waiting.")
+  elseif pending.close_review then
+    return pending.close_review()
+  end
+  for _, waiting in ipairs(queue) do
+    waiting.aside = false
+  end
+  local from = popup.is_current() and vim.fn.win_getid(vim.fn.winnr("#")) or vim.api.nvim_get_current_win()
+  visit = visit or { win = from, insert = from_insert == true }
+  vim.cmd.stopinsert()
+  M.redraw()
+  popup.enter()
+end
+
+--- Goes back to a prompt after its diff, unless it was withdrawn meanwhile.
+---@param pending pillion.Pending
+function M.resume(pending)
+  if queue[1] == pending then
+    M.focus()
+  end
+end
+
+--- Lets the next question of a dialogue that the user began, such as the set-up, take the cursor.
+function M.expect()
+  expecting = true
+  vim.on_key(function(_, typed)
+    if typed ~= "" then
+      expecting = false
+      vim.on_key(nil, key_watch)
+    end
+  end, key_watch)
+end
+
+---@param pending pillion.Pending
+---@return boolean removed
+local function remove(pending)
+  for index, candidate in ipairs(queue) do
+    if candidate == pending then
+      if index == 1 then
+        leave()
+      end
+      table.remove(queue, index)
+      if pending.close_review then
+        pending.close_review()
+      end
+      M.redraw()
+      return true
+    end
+  end
+  return false
+end
+
+---@param prompt pillion.Prompt
+---@param reply fun(answer: pillion.Answer)
+function M.ask(prompt, reply)
+  local pending = { prompt = prompt, redraw = M.redraw }
+  function pending.answer(answer)
+    if remove(pending) then
+      if not prompt.taskId then
+        M.expect()
+      end
+      reply(answer)
+    end
+  end
+  table.insert(queue, pending)
+  queue[1].aside = queue[1].close_review ~= nil
+  M.redraw()
+  if expecting and #queue == 1 and not prompt.taskId and kinds.grants_nothing(prompt) then
+    M.focus(vim.fn.mode() == "i")
+  end
+  vim.api.nvim_exec_autocmds("User", { pattern = "PillionPrompt", modeline = false, data = { title = prompt.title } })
+end
+
+---@param ref { id: string }
+function M.withdraw(ref)
+  for _, pending in ipairs(vim.list_slice(queue)) do
+    if pending.prompt.id == ref.id then
+      pending.answer({ approved = false })
+    end
+  end
+end
+
+function M.withdraw_all()
+  for _, pending in ipairs(vim.list_slice(queue)) do
+    remove(pending)
+  end
+end
+
+vim.api.nvim_create_autocmd("WinEnter", {
+  group = group,
+  callback = function()
+    -- A picker or input that the prompt opened floats, and is part of the visit.
+    if visit and not window.floats(0) then
+      visit = nil
+      popup.disarm()
+    end
+  end,
+})
+vim.api.nvim_create_autocmd({ "WinEnter", "VimResized", "WinResized", "CursorMoved", "CursorMovedI" }, {
+  group = group,
+  callback = function()
+    if #queue > 0 then
+      vim.schedule(M.redraw)
+    end
+  end,
+})
+
+return M

@@ -1,0 +1,256 @@
+--- What each kind of prompt shows, and the keys that answer it.
+local Canvas = require("pillion.ui.canvas")
+local diff = require("pillion.ui.diff")
+local form = require("pillion.prompt.form")
+local session = require("pillion.session")
+local window = require("pillion.ui.window")
+
+local M = {}
+
+--- A key, a word for the footer, and what it does with the item under the cursor.
+---@alias pillion.Action { [1]: string|string[], [2]: string, [3]: fun(item?: any), shown?: string }
+
+---@class pillion.Body
+---@field canvas pillion.Canvas
+---@field width integer That at which nothing would wrap but prose.
+---@field first_item? integer The line on which the cursor begins.
+---@field syntax? { name: string, first: integer, last: integer }
+
+-- stylua: ignore
+local names = {
+  approval = "Approval", trust = "Trust", confirm = "Confirm", question = "Question",
+  choice = "Choice", secret = "Secret", form = "Form", link = "Link",
+}
+---@diagnostic disable-next-line: deprecated
+local unified_diff = vim.text.diff or vim.diff -- 0.11 has only the second.
+local grant_keys = { always = { "a", "always" }, task = { "t", "this task" } }
+
+---@param prompt pillion.Prompt
+---@return string
+function M.name(prompt)
+  return names[prompt.kind] or "Confirm"
+end
+
+--- Whether no single key can make this prompt allow something.
+---@param prompt pillion.Prompt
+---@return boolean
+function M.grants_nothing(prompt)
+  return prompt.kind == "question" or prompt.kind == "choice" or prompt.kind == "secret"
+end
+
+--- Names the task that asks, unless it is the one in view.
+---@param canvas pillion.Canvas
+---@param prompt pillion.Prompt
+local function origin(canvas, prompt)
+  local task = session.tasks[prompt.taskId]
+  if task and task ~= session.task() then
+    local title = require("pillion.ui.format").fit(task.title, 50)
+    canvas:text(("%s in %s mode: %s"):format(task.parentId and "Subtask" or "Task", task.mode, title), "PillionMuted")
+  end
+end
+
+---@param body pillion.Body
+---@param pending pillion.Pending
+local function detail(body, pending)
+  local canvas, prompt = body.canvas, pending.prompt
+  canvas:gap()
+  local first = #canvas.lines + 1
+  if pending.amended then
+    canvas:text("Your version of " .. prompt.files[1].name, "PillionWaiting")
+    diff.draw(canvas, unified_diff(prompt.files[1].before, pending.amended, { ctxlen = 3 }) --[[@as string]], "")
+  elseif prompt.language == "diff" then
+    diff.draw(canvas, prompt.detail, "")
+  else
+    canvas:text(prompt.detail)
+  end
+  if (prompt.language == "json" or prompt.language == "sh") and #canvas.lines >= first then
+    body.syntax = { name = prompt.language, first = first, last = #canvas.lines }
+  end
+  for index = first, #canvas.lines do
+    body.width = math.max(body.width, vim.fn.strdisplaywidth((canvas.lines[index]:gsub("%z", "  "))) + 2)
+  end
+  if prompt.url and not (prompt.detail or ""):find(prompt.url, 1, true) then
+    canvas:gap()
+    canvas:text(prompt.url, "Underlined")
+  end
+end
+
+---@param pending pillion.Pending
+---@return pillion.Body
+function M.draw(pending)
+  local prompt, canvas = pending.prompt, Canvas.new()
+  local body = { canvas = canvas, width = math.min(70, vim.api.nvim_strwidth(prompt.title) + 2) }
+  canvas:text(prompt.title, "PillionTitle"):text(prompt.reason, "PillionMuted")
+  origin(canvas, prompt)
+  detail(body, pending)
+  canvas:gap()
+  body.first_item = (prompt.options or prompt.fields) and #canvas.lines + 1 or nil
+  for index, option in ipairs(prompt.options or {}) do
+    canvas:line({ { index <= 9 and index .. " " or "  ", "PillionKey" }, { option } }, option)
+  end
+  if prompt.kind == "form" then
+    form.draw(canvas, pending)
+  end
+  for _, grant in ipairs(prompt.grants or {}) do
+    canvas:line({ { grant_keys[grant.kind][1] .. " ", "PillionKey" }, { grant.label, "PillionMuted" } })
+  end
+  if canvas.lines[#canvas.lines] == "" then
+    table.remove(canvas.lines)
+  end
+  return body
+end
+
+---@param pending pillion.Pending
+---@param answer pillion.Answer
+---@return fun()
+local function answering(pending, answer)
+  return function()
+    pending.answer(answer)
+  end
+end
+
+--- Asks for a line of text. Cancelling leaves the prompt open.
+---@param pending pillion.Pending
+---@param label string
+---@param approved boolean
+---@return fun()
+local function typing(pending, label, approved)
+  return function()
+    vim.ui.input({ prompt = label }, function(text)
+      if text then
+        pending.answer({ approved = approved, text = text })
+      end
+    end)
+  end
+end
+
+--- Shows an edit side by side, where the user may also change it.
+---@param pending pillion.Pending
+---@param file pillion.FileChange
+local function review(pending, file)
+  local amendable = pending.prompt.amendable == true
+  local after, text = diff.version(file.path, pending.amended or file.after)
+  vim.bo[after].modifiable = amendable
+  vim.api.nvim_create_autocmd("BufUnload", {
+    buffer = after,
+    callback = function()
+      pending.amended = amendable and text() ~= file.after and text() or nil
+    end,
+  })
+  pending.aside = true
+  pending.redraw()
+  local sides = {
+    { buf = diff.version(file.path, file.before), title = file.name },
+    { buf = after, title = (amendable and "Proposed; you may edit it" or "Proposed") .. "  (q back)" },
+  }
+  pending.close_review = diff.compare(sides, function()
+    pending.close_review = nil
+    require("pillion.prompt").resume(pending)
+  end)
+end
+
+---@type table<string, fun(pending: pillion.Pending): pillion.Action[]>
+local actions = {}
+
+function actions.approval(pending)
+  local prompt = pending.prompt
+  local list = {
+    { "y", "approve", answering(pending, { approved = true, amended = pending.amended }) },
+    { "n", "deny", answering(pending, { approved = false }) },
+    { "m", "message", typing(pending, "Deny, and tell the model: ", false) },
+  }
+  for _, grant in ipairs(prompt.grants or {}) do
+    local key = grant_keys[grant.kind]
+    table.insert(
+      list,
+      { key[1], key[2], answering(pending, { approved = true, grant = grant.kind, amended = pending.amended }) }
+    )
+  end
+  if prompt.files then
+    local function choose()
+      require("pillion.pickers").pick_unless_one("File", prompt.files, function(file)
+        return file.name
+      end, function(file)
+        review(pending, file)
+      end)
+    end
+    table.insert(list, { "d", prompt.amendable and "diff/edit" or "diff", choose })
+  end
+  return list
+end
+
+function actions.confirm(pending)
+  return {
+    { "y", pending.prompt.kind == "trust" and "trust" or "yes", answering(pending, { approved = true }) },
+    { "n", "no", answering(pending, { approved = false }) },
+  }
+end
+
+function actions.choice(pending)
+  local options, list = pending.prompt.options or {}, {}
+  local function pick(option)
+    if option then
+      pending.answer({ approved = true, text = option })
+    end
+  end
+  if #options > 0 then
+    list[1] = { "<CR>", "pick", pick, shown = #options > 1 and ("1-%d Enter"):format(math.min(9, #options)) or nil }
+  end
+  for index = 1, math.min(9, #options) do
+    table.insert(list, { tostring(index), "", answering(pending, { approved = true, text = options[index] }) })
+  end
+  table.insert(list, { "x", "dismiss", answering(pending, { approved = false }) })
+  return list
+end
+
+function actions.question(pending)
+  local list = actions.choice(pending)
+  local keys = pending.prompt.options and { "i", "a" } or { "<CR>", "i", "a" }
+  table.insert(list, #list, { keys, "type", typing(pending, "Answer: ", true) })
+  return list
+end
+
+function actions.secret(pending)
+  local function enter()
+    local ok, text = pcall(vim.fn.inputsecret, "Secret (hidden): ")
+    vim.api.nvim_echo({}, false, {})
+    if ok and text ~= "" then
+      pending.answer({ approved = true, text = text })
+    end
+  end
+  return {
+    { { "<CR>", "i", "a" }, "type or paste it", enter },
+    { "x", "dismiss", answering(pending, { approved = false }) },
+  }
+end
+
+function actions.link(pending)
+  local url = pending.prompt.url or ""
+  local function open()
+    -- Any other scheme could start a program.
+    if not url:lower():match("^https?://") then
+      return require("pillion.ui.notice").error("Only web links are opened.")
+    end
+    window.open_outside(url)
+    pending.answer({ approved = true })
+  end
+  local function copy()
+    vim.fn.setreg(vim.fn.has("clipboard") == 1 and "+" or '"', url)
+    pending.answer({ approved = true })
+  end
+  return {
+    { "y", "open", open },
+    { "c", "copy instead", copy },
+    { "n", "no", answering(pending, { approved = false }) },
+  }
+end
+
+actions.form = form.actions
+
+---@param pending pillion.Pending
+---@return pillion.Action[]
+function M.actions(pending)
+  return (actions[pending.prompt.kind] or actions.confirm)(pending)
+end
+
+return M

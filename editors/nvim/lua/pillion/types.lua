@@ -1,0 +1,152 @@
+---@meta
+-- The parts of the protocol that the plugin reads. Their meaning is in internal/api.
+
+---@class pillion.Task
+---@field id string
+---@field parentId? string
+---@field title string
+---@field status "new"|"running"|"completed"|"stopped"|"failed"
+---@field activity? string
+---@field mode string
+---@field profile? string
+---@field model string
+---@field updated integer
+---@field usage { input: integer, cached: integer, output: integer, cost: number }
+---@field contextTokens integer
+---@field contextWindow integer
+---@field todos? { text: string, status: "pending"|"in_progress"|"completed" }[]
+---@field queued? string[]
+---@field editsAllowed? boolean
+---@field canRedo? boolean
+
+---@class pillion.Entry
+---@field id integer
+---@field taskId string
+---@field kind "user"|"assistant"|"call"|"notice"|"error"|"summary"
+---@field text? string
+---@field reasoning? string
+---@field streaming? boolean
+---@field attached? string[]
+---@field images? { path: string, mime: string }[]
+---@field call? pillion.Call
+
+---@class pillion.Call
+---@field tool string
+---@field title string
+---@field status "waiting"|"running"|"completed"|"error"|"denied"
+---@field detail? string
+---@field language? string
+---@field paths? string[]
+---@field decision? string
+---@field reason? string
+---@field output? string
+---@field outputPath? string
+---@field subtaskId? string
+
+---@class pillion.Delta
+---@field taskId string
+---@field entryId integer
+---@field field "text"|"reasoning"|"output"
+---@field text string
+
+---@class pillion.Message
+---@field taskId? string
+---@field text string
+---@field images? { mime: string, data: string }[]
+---@field activeFile? string
+---@field selection? pillion.Selection
+
+---@class pillion.Selection
+---@field path string
+---@field startLine integer
+---@field endLine integer
+---@field text string
+
+---@class pillion.Prompt
+---@field id string
+---@field taskId? string
+---@field kind "approval"|"trust"|"confirm"|"question"|"choice"|"secret"|"form"|"link"
+---@field title string
+---@field detail? string
+---@field language? string
+---@field reason? string
+---@field files? pillion.FileChange[]
+---@field amendable? boolean
+---@field grants? { kind: "always"|"task", label: string }[]
+---@field options? string[]
+---@field fields? pillion.Field[]
+---@field url? string
+
+---@class pillion.Field
+---@field name string
+---@field label string
+---@field description? string
+---@field type "string"|"number"|"integer"|"boolean"|"list"
+---@field required? boolean
+---@field options? { value: string, label: string }[]
+---@field default? any
+
+---@class pillion.Answer
+---@field approved boolean
+---@field text? string
+---@field grant? string
+---@field amended? string
+---@field values? table<string, any>
+
+---@class pillion.FileChange
+---@field path string
+---@field name string
+---@field operation "create"|"modify"|"delete"|"move"
+---@field before string
+---@field after string
+---@field diff string
+---@field line integer
+
+---@class pillion.State
+---@field version string
+---@field workspace string
+---@field modes { slug: string, name: string, description: string }[]
+---@field profiles { name: string, model: string }[]
+---@field needsSetup boolean
+---@field autoApprove table<string, boolean>
+---@field problems { file: string, line: integer, message: string }[]
+---@field files table<"settings"|"mcp"|"modes"|"log"|"outputs", string>
+
+---@class pillion.Server
+---@field name string
+---@field scope string
+---@field file? string
+---@field launch string
+---@field state "idle"|"starting"|"connected"|"error"|"needs-auth"|"untrusted"|"disabled"
+---@field error? string
+---@field timeout integer
+---@field modes? string[]
+---@field listed boolean
+---@field about? string
+---@field instructions? string
+---@field tools? pillion.Tool[]
+---@field resources? { uri: string, name: string, description?: string }[]
+---@field prompts? { name: string, description?: string }[]
+---@field offInTask? boolean
+
+---@class pillion.Tool
+---@field name string
+---@field description? string
+---@field schema any
+---@field hash string
+---@field disabled? boolean
+---@field alwaysAllowed? boolean
+---@field changed? boolean
+---@field offInTask? boolean
+
+---@class pillion.Completion
+---@field insert string
+---@field kind string
+---@field detail? string
+---@field documentation? string
+---@field more? boolean
+
+---@class pillion.Location
+---@field path string
+---@field line integer
+---@field column integer

@@ -1,0 +1,95 @@
+--- Messages. A long one would raise the hit-enter prompt, which swallows a typed key, so it floats instead.
+local M = {}
+
+local SHOWN_MS = 10000
+
+---@type { text: string, at: integer, win?: integer }?
+local last
+
+local function dismiss()
+  if last and last.win and vim.api.nvim_win_is_valid(last.win) then
+    vim.api.nvim_win_close(last.win, true)
+  end
+end
+
+---@return boolean
+local function notifier_is_stock()
+  local source = debug.getinfo(vim.notify, "S").source
+  return source:match("vim[/\\]_editor") ~= nil or source:match("vim[/\\]_core") ~= nil
+end
+
+---@param text string
+---@param level integer
+---@return integer win
+local function float(text, level)
+  require("pillion.ui.colors").define()
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.bo[buf].bufhidden = "wipe"
+  vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.split(text, "\n"))
+  local win = vim.api.nvim_open_win(buf, false, {
+    relative = "editor",
+    row = 1,
+    col = vim.o.columns,
+    anchor = "NE",
+    width = math.max(1, math.min(62, vim.o.columns - 2)),
+    height = 1,
+    style = "minimal",
+    border = "rounded",
+    title = { { " Pillion ", level == vim.log.levels.ERROR and "PillionError" or "FloatTitle" } },
+    focusable = false,
+    noautocmd = true,
+    zindex = 70,
+  })
+  require("pillion.ui.window").set(win, { wrap = true, linebreak = true })
+  vim.api.nvim_win_set_height(win, vim.api.nvim_win_text_height(win, {}).all)
+  return win
+end
+
+---@param text string
+---@param level integer
+local function show(text, level)
+  -- Every request that was under way fails with the same words.
+  if last and last.text == text and vim.uv.now() - last.at < 1000 then
+    return
+  end
+  dismiss()
+  local shown = { text = text, at = vim.uv.now() }
+  last = shown
+  if not notifier_is_stock() then
+    return vim.notify(text, level, { title = "Pillion" })
+  elseif not text:find("\n") and vim.api.nvim_strwidth(text) < vim.v.echospace and level ~= vim.log.levels.ERROR then
+    return vim.notify(text, level)
+  end
+  shown.win = float(text, level)
+  vim.defer_fn(function()
+    if last == shown then
+      dismiss()
+    end
+  end, SHOWN_MS)
+end
+
+---@param text string
+function M.info(text)
+  show(text, vim.log.levels.INFO)
+end
+
+---@param text string
+function M.error(text)
+  show(text, vim.log.levels.ERROR)
+end
+
+--- Shows the text of one of the sidecar's reports.
+---@param report { text: string }
+function M.report(report)
+  local text = vim.trim(report.text)
+  if select(2, text:gsub("\n", "")) > 5 then
+    require("pillion.ui.window").view("Pillion", require("pillion.ui.canvas").new():text(text))
+  elseif text ~= "" then
+    M.info(text)
+  end
+end
+
+--- Takes a floating message away.
+M.dismiss = dismiss
+
+return M

@@ -1,0 +1,24 @@
+-- This file runs at every start, so it loads no module.
+if vim.g.loaded_pillion then
+  return
+end
+vim.g.loaded_pillion = true
+
+vim.api.nvim_create_user_command("Pillion", function(call)
+  if vim.fn.has("nvim-0.11") == 0 then
+    return vim.notify("Pillion needs Neovim 0.11 or later.", vim.log.levels.ERROR)
+  end
+  require("pillion.commands").run(call)
+end, {
+  desc = "Pillion, the coding agent",
+  nargs = "*",
+  range = true,
+  complete = function(_, line, column)
+    return require("pillion.commands").complete(line:sub(1, column))
+  end,
+})
+
+for name in ("toggle open new resume stop prompt mode model history servers changes diff"):gmatch("%S+") do
+  vim.api.nvim_set_keymap("n", "<Plug>(pillion-" .. name .. ")", "<Cmd>Pillion " .. name .. "<CR>", { noremap = true })
+end
+vim.api.nvim_set_keymap("x", "<Plug>(pillion-open)", "<Cmd>lua require('pillion').open()<CR>", { noremap = true })
