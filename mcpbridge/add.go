@@ -1,0 +1,104 @@
+package mcpbridge
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/config"
+	"pillion/mcpbridge/define"
+)
+
+// Add puts a server in the user's mcp.json, and its secret in the vault. It replaces neither a server nor a secret.
+func (h *Hub) Add(added api.NewServer) error {
+	name := strings.TrimSpace(added.Name)
+	launch, err := launchOf(added)
+	if err != nil {
+		return err
+	}
+	secret, secretName := strings.TrimSpace(added.Secret), h.freeSecretName("mcp/"+strings.ReplaceAll(name, "}", ""))
+	if secret != "" {
+		if secret, err = referToSecret(&launch, added.SecretHeader, secret, secretName); err != nil {
+			return err
+		}
+	}
+	if err := checkEntry(name, launch); err != nil {
+		return err
+	}
+	defer h.Servers()
+	return h.options.Dirs.Patch(h.options.Dirs.MCPFile(), func(draft *config.Draft) error {
+		keys := define.KeysOf(draft.Node, name)
+		if _, taken := draft.Get(keys...); taken {
+			return fmt.Errorf("%s already has a server %q; choose another name, or edit it there", h.options.Dirs.MCPFile(), name)
+		}
+		if err := draft.Set(launch, keys...); err != nil || secret == "" {
+			return err
+		}
+		return h.options.Vault.Set(secretName, secret)
+	})
+}
+
+func launchOf(added api.NewServer) (define.Launch, error) {
+	launch := define.Launch{URL: strings.TrimSpace(added.URL), Headers: maps.Clone(added.Headers), Env: map[string]*string{}}
+	for name, value := range added.Env {
+		launch.Env[name] = &value
+	}
+	words, err := define.SplitWords(added.Command)
+	for ; len(words) > 1 && strings.Index(words[0], "=") > 0; words = words[1:] {
+		name, value, _ := strings.Cut(words[0], "=")
+		launch.Env[name] = &value
+	}
+	if len(words) > 0 {
+		launch.Command, launch.Args = words[0], words[1:]
+	}
+	if err == nil && ((launch.Command != "" && len(launch.Headers) > 0) || (launch.URL != "" && len(launch.Env) > 0)) {
+		err = errors.New("headers go with a URL, and environment variables with a command")
+	}
+	return launch, err
+}
+
+// referToSecret makes a header, or a program's variable, refer to the secret. It returns the value to store.
+func referToSecret(launch *define.Launch, holder, secret, name string) (string, error) {
+	reference := "${credential:" + name + "}"
+	if launch.Command != "" {
+		if holder == "" {
+			return "", errors.New("name the environment variable in which the program gets the secret")
+		}
+		launch.Env[holder] = &reference
+		return secret, nil
+	}
+	if holder = cmp.Or(holder, "Authorization"); strings.EqualFold(holder, "Authorization") {
+		scheme, token, hasScheme := strings.Cut(secret, " ")
+		if !hasScheme {
+			scheme, token = "Bearer", secret
+		}
+		reference, secret = scheme+" "+reference, strings.TrimSpace(token)
+	}
+	if launch.Headers == nil {
+		launch.Headers = map[string]string{}
+	}
+	launch.Headers[holder] = reference
+	return secret, nil
+}
+
+func (h *Hub) freeSecretName(wanted string) string {
+	names, _ := h.options.Vault.Names()
+	return freeName(wanted, names)
+}
+
+// checkEntry refuses what would be skipped when the file is read.
+func checkEntry(name string, launch define.Launch) error {
+	text, err := json.Marshal(map[string]any{define.ServersKey: map[string]any{name: launch}})
+	if err != nil {
+		return err
+	}
+	_, problems, err := define.Own().Parser()("", text)
+	if len(problems) > 0 {
+		return errors.New(strings.Replace(problems[0].Message, "is skipped", "cannot be added", 1))
+	}
+	return err
+}

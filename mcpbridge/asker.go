@@ -1,0 +1,100 @@
+package mcpbridge
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+)
+
+// serverAsker asks the user on a server's behalf. It names the server, and stops the timeout meanwhile.
+type serverAsker struct {
+	hub    *Hub
+	server *server
+	// user and clock may be nil.
+	user  api.Asker
+	clock *clock
+}
+
+// Ask puts a question of the server's own.
+func (a *serverAsker) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	prompt.Title = "The " + plain.Line(a.server.name, 200) + " MCP server has a question"
+	if prompt.Kind == api.PromptLink {
+		prompt.Title = "The " + plain.Line(a.server.name, 200) + " MCP server asks you to open a page"
+	}
+	prompt.Detail = a.hub.mask(prompt.Detail)
+	return a.ask(ctx, prompt)
+}
+
+func (a *serverAsker) ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	if a.user == nil {
+		return api.Answer{}, api.ErrNobodyToAsk
+	}
+	defer a.clock.pause()()
+	return a.user.Ask(ctx, prompt)
+}
+
+// exclusively runs a dialogue about the server once no other task is having one.
+func (a *serverAsker) exclusively(ctx context.Context, dialogue func() error) error {
+	defer a.clock.pause()()
+	select {
+	case a.server.asking <- struct{}{}:
+		defer func() { <-a.server.asking }()
+		return dialogue()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// signInAsker shows the link of a sign-in.
+type signInAsker struct{ *serverAsker }
+
+func (a signInAsker) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	prompt.Title = "Sign in to the " + plain.Line(a.server.name, 200) + " MCP server in your browser"
+	return a.ask(ctx, prompt)
+}
+
+// clock is a timeout that can be paused. A nil one never runs.
+type clock struct {
+	mu       sync.Mutex // guards all below
+	timer    *time.Timer
+	deadline time.Time
+	left     time.Duration
+	pauses   int
+	stopped  bool
+}
+
+func startClock(limit time.Duration, expire func()) *clock {
+	return &clock{timer: time.AfterFunc(limit, expire), deadline: time.Now().Add(limit)}
+}
+
+func (c *clock) pause() (resume func()) {
+	if c == nil {
+		return func() {}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pauses++; c.pauses == 1 {
+		c.timer.Stop()
+		c.left = time.Until(c.deadline)
+	}
+	return c.resume
+}
+
+func (c *clock) resume() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pauses--; c.pauses == 0 && !c.stopped {
+		c.deadline = time.Now().Add(c.left)
+		c.timer.Reset(c.left)
+	}
+}
+
+func (c *clock) stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stopped = true
+	c.timer.Stop()
+}

@@ -1,0 +1,153 @@
+package mcpbridge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"pillion/internal/api"
+	"pillion/mcpbridge/define"
+	"pillion/mcpbridge/wire"
+)
+
+const catalogBucket = "mcp-catalog"
+
+// catalog is what a server offered when it was last listed. It is never changed, only replaced.
+type catalog struct {
+	Dialect      wire.Dialect `json:"dialect"`
+	Instructions string       `json:"instructions,omitempty"`
+	// Tools are sorted by name, since some servers shuffle theirs and the prompt must not change with that.
+	Tools     []api.ServerTool   `json:"tools"`
+	Resources []api.Resource     `json:"resources"`
+	Prompts   []api.ServerPrompt `json:"prompts"`
+}
+
+// tool works on a nil catalog too.
+func (c *catalog) tool(name string) (api.ServerTool, bool) {
+	if c == nil {
+		return api.ServerTool{}, false
+	}
+	i, found := slices.BinarySearchFunc(c.Tools, name, func(tool api.ServerTool, name string) int { return cmp.Compare(tool.Name, name) })
+	if !found {
+		return api.ServerTool{}, false
+	}
+	return c.Tools[i], true
+}
+
+// catalogKey lets all workspaces share the catalog of a server that does not depend on one.
+func (h *Hub) catalogKey(scope string, launch define.Launch) string {
+	if scope == scopeProject || launch.UsesWorkspace() {
+		return define.Hash(launch, h.options.Workspace)
+	}
+	return define.Hash(launch, scope == scopeBuiltIn)
+}
+
+func (h *Hub) loadCatalog(s *server) (found bool) {
+	var stored catalog
+	if found = h.get(catalogBucket, s.catalogKey, &stored); found {
+		s.catalog = &stored
+	}
+	return found
+}
+
+// revise needs h.mu. It stores the catalog as change leaves it, if that differs.
+func (h *Hub) revise(s *server, change func(*catalog)) {
+	next := *cmp.Or(s.catalog, &catalog{})
+	if change(&next); s.catalog != nil && reflect.DeepEqual(&next, s.catalog) {
+		return
+	}
+	s.catalog = &next
+	h.put(catalogBucket, s.catalogKey, next)
+	h.pin(s, nil)
+	h.changed(s)
+}
+
+func (h *Hub) listTools(ctx context.Context, s *server, session *wire.Session) error {
+	tools, err := session.Tools(ctx)
+	if err != nil {
+		return err
+	}
+	masker := h.options.Vault.Masker()
+	slices.SortFunc(tools, func(a, b api.ServerTool) int { return cmp.Compare(a.Name, b.Name) })
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, tool := range tools {
+		tool.Description = masker.Mask(tool.Description)
+		if masked := []byte(masker.Mask(string(tool.Schema))); !bytes.Equal(masked, tool.Schema) && json.Valid(masked) {
+			tool.Schema = masked
+		}
+		tools[i] = withHash(tool, s.catalog)
+	}
+	h.revise(s, func(c *catalog) {
+		c.Tools, c.Dialect, c.Instructions = tools, session.Dialect(), masker.Mask(session.Instructions())
+	})
+	return nil
+}
+
+// withHash returns the known tool if only the order of its schema's keys differs.
+func withHash(tool api.ServerTool, known *catalog) api.ServerTool {
+	before, _ := known.tool(tool.Name)
+	if before.Description == tool.Description && bytes.Equal(before.Schema, tool.Schema) {
+		return before
+	}
+	var schema any
+	decoder := json.NewDecoder(bytes.NewReader(tool.Schema))
+	decoder.UseNumber()
+	if decoder.Decode(&schema) != nil {
+		schema = string(tool.Schema)
+	}
+	if tool.Hash = define.Hash(tool.Description, schema); tool.Hash == before.Hash {
+		return before
+	}
+	return tool
+}
+
+// listOthers renews the resources and prompts. A list that fails costs only itself.
+func (h *Hub) listOthers(ctx context.Context, s *server, session *wire.Session) error {
+	resources, resourcesErr := session.Resources(ctx)
+	prompts, promptsErr := session.Prompts(ctx)
+	if err := cmp.Or(resourcesErr, promptsErr); err != nil && ctx.Err() == nil {
+		fmt.Fprintf(s.log, "could not list all resources and prompts: %v\n", err)
+	}
+	masker := h.options.Vault.Masker()
+	for i := range resources {
+		r := &resources[i]
+		r.URI, r.Name, r.Description = masker.Mask(r.URI), masker.Mask(r.Name), masker.Mask(r.Description)
+	}
+	for i := range prompts {
+		prompts[i].Description = masker.Mask(prompts[i].Description)
+		if len(prompts[i].Arguments) == 0 {
+			prompts[i].Arguments = nil // as it comes back from the store
+		}
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.revise(s, func(c *catalog) {
+		if resourcesErr == nil || resources != nil {
+			c.Resources = resources
+		}
+		if promptsErr == nil || prompts != nil {
+			c.Prompts = prompts
+		}
+	})
+	return nil
+}
+
+// get and put only log a failure: each record can be made again, by listing a server or by asking the user.
+func (h *Hub) get(bucket, key string, value any) (found bool) {
+	found, err := h.options.Store.Get(bucket, key, value)
+	if err != nil {
+		h.options.Log.Error("cannot read an MCP record", "bucket", bucket, "error", err)
+	}
+	return found && err == nil
+}
+
+func (h *Hub) put(bucket, key string, value any) {
+	if err := h.options.Store.Put(bucket, key, value); err != nil {
+		h.options.Log.Error("cannot store an MCP record", "bucket", bucket, "error", err)
+	}
+}

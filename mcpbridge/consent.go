@@ -1,0 +1,71 @@
+package mcpbridge
+
+import (
+	"maps"
+	"slices"
+
+	"pillion/mcpbridge/define"
+)
+
+const consentBucket = "mcp-consent"
+
+// consent is what the user has agreed to for a server, beyond what the config files say.
+type consent struct {
+	// Accepted is the fingerprint of the project's definition that is trusted.
+	Accepted string `json:"accepted,omitempty"`
+	// Pins holds, for each always-allowed tool, the hash that it had when it was granted or first seen.
+	Pins map[string]string `json:"pins,omitempty"`
+	// Wildcard tells that the tools which "*" covers have been pinned, so that it covers no later ones.
+	Wildcard bool `json:"wildcard,omitempty"`
+}
+
+func (c consent) equal(other consent) bool {
+	return c.Accepted == other.Accepted && c.Wildcard == other.Wildcard && maps.Equal(c.Pins, other.Pins)
+}
+
+// consentKey leaves out the launch fields: a new version of a server must not get new pins.
+func (h *Hub) consentKey(s *server) string {
+	if s.scope == scopeProject {
+		return define.Hash(h.options.Workspace, s.name)
+	}
+	return define.Hash(s.scope, s.name)
+}
+
+func (h *Hub) loadConsent(s *server) {
+	var stored consent
+	if !h.get(consentBucket, h.consentKey(s), &stored) {
+		stored = consent{}
+	}
+	s.consent = stored
+}
+
+// pin needs h.mu. It makes the pins follow alwaysAllow and the catalog, after adding those just granted.
+func (h *Hub) pin(s *server, granted map[string]string) {
+	if s.replaced || !s.trusted() || s.pinned(granted).equal(s.consent) {
+		return
+	}
+	// Another window may have pinned first.
+	if h.loadConsent(s); s.trusted() {
+		s.consent = s.pinned(granted)
+		h.put(consentBucket, h.consentKey(s), s.consent)
+	}
+	h.changed(s)
+}
+
+func (s *server) pinned(granted map[string]string) consent {
+	allowed := s.settings.AlwaysAllow
+	wildcard := slices.Contains(allowed, everyTool)
+	next := consent{Accepted: s.consent.Accepted, Pins: map[string]string{}, Wildcard: wildcard && (s.consent.Wildcard || s.catalog != nil)}
+	maps.Copy(next.Pins, s.consent.Pins)
+	maps.Copy(next.Pins, granted)
+	maps.DeleteFunc(next.Pins, func(tool, _ string) bool { return !wildcard && !slices.Contains(allowed, tool) })
+	if s.catalog == nil || len(allowed) == 0 {
+		return next
+	}
+	for _, tool := range s.catalog.Tools {
+		if _, has := next.Pins[tool.Name]; !has && (slices.Contains(allowed, tool.Name) || (wildcard && !s.consent.Wildcard)) {
+			next.Pins[tool.Name] = tool.Hash
+		}
+	}
+	return next
+}

@@ -1,0 +1,167 @@
+package define
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pillion/internal/config"
+)
+
+// The top-level keys of the user's mcp.json.
+const (
+	ServersKey = "mcpServers"
+	// ProjectsKey holds, by workspace and name, the user's settings for servers that a project defines.
+	ProjectsKey = "projects"
+)
+
+// File is what one file defines.
+type File struct {
+	Servers []Server
+	// Names holds the names of all entries, also of those that were skipped.
+	Names []string
+	// Projects holds settings by workspace, then by server. Only Pillion's own dialect has them.
+	Projects map[string]map[string]Settings
+}
+
+// Parser reads files of the dialect. The entries named in builtIn may hold settings alone.
+func (d Dialect) Parser(builtIn ...string) config.Parser[File] {
+	return func(path string, text []byte) (File, []config.Problem, error) {
+		root, err := config.ParseJSON(path, text)
+		if err != nil {
+			return File{}, nil, err
+		}
+		reader := fileReader{dialect: d, path: path, builtIn: builtIn}
+		reader.read(root)
+		return reader.file, reader.problems, nil
+	}
+}
+
+// KeysOf returns the path to a server's entry in a file, or to where it would go.
+func KeysOf(root config.Node, name string) []string {
+	if _, found := root.Get("servers", name); found {
+		if _, both := root.Get(ServersKey, name); !both {
+			return []string{"servers", name}
+		}
+	}
+	return []string{ServersKey, name}
+}
+
+// CheckName refuses a name that could not be shown or typed.
+func CheckName(name string) error {
+	if name == "" || len(name) > 200 || strings.TrimSpace(name) != name || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return errors.New("a server's name must be 1 to 200 visible characters, with no space at either end")
+	}
+	return nil
+}
+
+type fileReader struct {
+	dialect  Dialect
+	path     string
+	builtIn  []string
+	inputs   map[string]declaredInput
+	file     File
+	problems []config.Problem
+}
+
+func (r *fileReader) read(root config.Node) {
+	if node, found := root.Get("inputs"); found {
+		var err error
+		if r.inputs, err = readInputs(config.Member{Name: "inputs", Node: node}); err != nil {
+			r.report(node, "", err)
+		}
+	}
+	for _, key := range []string{"servers", ServersKey} {
+		for _, member := range root.Members() {
+			if member.Name == key {
+				r.readServers(member)
+			}
+		}
+	}
+	for _, member := range root.Members() {
+		r.readOther(member)
+	}
+}
+
+func (r *fileReader) readOther(member config.Member) {
+	_, hasCommand := member.Get("command")
+	_, hasURL := member.Get("url")
+	switch spelled := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(member.Name)); {
+	case member.Name == ServersKey, member.Name == "servers":
+	case member.Name == ProjectsKey:
+		r.readProjects(member)
+	case hasCommand, hasURL:
+		r.problems = append(r.problems, member.Problem("%q looks like a server; move it into %q", member.Name, ServersKey))
+	case spelled == "mcpservers", spelled == "mcpserver", spelled == "mcp":
+		r.problems = append(r.problems, member.Problem("%q is not read; servers go in %q", member.Name, ServersKey))
+	}
+}
+
+func (r *fileReader) readServers(servers config.Member) {
+	if !servers.IsObject() && string(servers.Raw()) != "[]" && string(servers.Raw()) != "null" {
+		r.problems = append(r.problems, servers.Problem("%q must be an object in { and }, with a server under each name", servers.Name))
+	}
+	for _, member := range servers.Members() {
+		r.file.Names = append(r.file.Names, member.Name)
+		sameName := func(other Server) bool { return other.Name == member.Name }
+		if slices.ContainsFunc(r.file.Servers, sameName) {
+			r.file.Servers = slices.DeleteFunc(r.file.Servers, sameName)
+			r.problems = append(r.problems, member.Problem("server %q is defined twice and this entry counts; remove or rename one", member.Name))
+		}
+		if server, ok := r.readEntry(member, slices.Contains(r.builtIn, member.Name)); ok {
+			r.file.Servers = append(r.file.Servers, server)
+		}
+	}
+}
+
+func (r *fileReader) readEntry(member config.Member, settingsSuffice bool) (Server, bool) {
+	entry := entryReader{dialect: r.dialect, inputs: r.inputs, server: Server{Name: member.Name, File: r.path}}
+	if err := entry.read(member, settingsSuffice); err != nil {
+		r.report(member.Node, fmt.Sprintf("server %q is skipped: ", member.Name), err)
+		return Server{}, false
+	}
+	for _, note := range entry.notes {
+		entry.server.Notes = append(entry.server.Notes, note.Message)
+		r.report(member.Node, fmt.Sprintf("server %q: ", member.Name), note)
+	}
+	return entry.server, true
+}
+
+func (r *fileReader) readProjects(projects config.Member) {
+	for _, project := range projects.Members() {
+		if r.dialect.Own {
+			r.readProject(project)
+		} else if servers, found := project.Get(ServersKey); found {
+			for _, server := range servers.Members() {
+				r.problems = append(r.problems, server.Problem(
+					"server %q belongs to the project %s alone and is left out; put it in that project's .pillion/mcp.json", server.Name, project.Name))
+			}
+		}
+	}
+}
+
+func (r *fileReader) readProject(project config.Member) {
+	settings := map[string]Settings{}
+	for _, member := range project.Members() {
+		server, ok := r.readEntry(member, true)
+		if !ok {
+			// The entry may be what holds a tool back.
+			server.Disabled = new(true)
+		}
+		settings[member.Name] = server.Settings
+	}
+	if r.file.Projects == nil {
+		r.file.Projects = map[string]map[string]Settings{}
+	}
+	r.file.Projects[project.Name] = settings
+}
+
+// report records err at its own line if it has one, else at node's.
+func (r *fileReader) report(node config.Node, prefix string, err error) {
+	problem := node.Problem("%v", err)
+	errors.As(err, &problem)
+	problem.Message = prefix + problem.Message
+	r.problems = append(r.problems, problem)
+}

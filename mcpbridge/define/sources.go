@@ -1,0 +1,98 @@
+package define
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Dialect is how one tool's files differ from the shape that all share.
+type Dialect struct {
+	// Tool is the name of the program that writes such files.
+	Tool string
+	// Own is Pillion's dialect, whose faults the user can be asked to mend.
+	Own bool
+	// Milliseconds is the unit of timeout.
+	Milliseconds bool
+	// BareInArgs expands ${NAME} in arguments too. Elsewhere that is left for a shell to read.
+	BareInArgs bool
+	// InheritsEmpty gives a variable that is null or empty the value that it has for us.
+	InheritsEmpty bool
+	// TokensInOAuth marks an oauth field that holds live tokens, and so is never read.
+	TokensInOAuth bool
+}
+
+// Source is a file that may define servers.
+type Source struct {
+	Path string
+	Dialect
+}
+
+// Own returns Pillion's dialect.
+func Own() Dialect { return Dialect{Tool: "Pillion", Own: true} }
+
+func claudeCode() Dialect { return Dialect{Tool: "Claude Code", Milliseconds: true, BareInArgs: true} }
+func mcphub() Dialect     { return Dialect{Tool: "mcphub.nvim", BareInArgs: true, InheritsEmpty: true} }
+func cline() Dialect      { return Dialect{Tool: "Cline", TokensInOAuth: true} }
+
+// ProjectSources lists a workspace's files. Of two entries with one name, the earlier file's wins.
+func ProjectSources(workspace string) []Source {
+	if workspace == "" {
+		return nil
+	}
+	return []Source{
+		{filepath.Join(workspace, ".pillion", "mcp.json"), Own()},
+		{filepath.Join(workspace, ".roo", "mcp.json"), Dialect{Tool: "Roo Code"}},
+		{filepath.Join(workspace, ".kilocode", "mcp.json"), Dialect{Tool: "Kilo"}},
+		{filepath.Join(workspace, ".vscode", "mcp.json"), Dialect{Tool: "VS Code"}},
+		{filepath.Join(workspace, ".mcp.json"), claudeCode()},
+		{filepath.Join(workspace, ".cursor", "mcp.json"), Dialect{Tool: "Cursor"}},
+		{filepath.Join(workspace, ".mcphub", "servers.json"), mcphub()},
+	}
+}
+
+// UserSources lists where other tools may keep the user's own servers. Most of the files will not exist.
+func UserSources() ([]Source, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	apps, err := os.UserConfigDir()
+	if err != nil {
+		return nil, err
+	}
+	var sources []Source
+	for _, editor := range []string{"Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Windsurf"} {
+		sources = append(sources, editorSources(filepath.Join(apps, editor, "User"))...)
+	}
+	sources = append(sources, editorSources(filepath.Join(home, ".vscode-server", "data", "User"))...)
+	sources = append(sources, editorSources(filepath.Join(home, ".local", "share", "code-server", "User"))...)
+	return append(sources,
+		Source{filepath.Join(home, ".cline", "data", "settings", "cline_mcp_settings.json"), cline()},
+		Source{filepath.Join(home, ".config", "mcphub", "servers.json"), mcphub()},
+		Source{filepath.Join(home, ".claude.json"), claudeCode()},
+		Source{filepath.Join(home, ".cursor", "mcp.json"), Dialect{Tool: "Cursor"}},
+		Source{filepath.Join(apps, "Claude", "claude_desktop_config.json"), Dialect{Tool: "Claude Desktop"}},
+		Source{filepath.Join(home, ".codeium", "windsurf", "mcp_config.json"), Dialect{Tool: "Windsurf"}},
+	), nil
+}
+
+// editorSources lists the files in the user folder of VS Code or one of its forks.
+func editorSources(user string) []Source {
+	settings := func(extension, file string) string {
+		return filepath.Join(user, "globalStorage", extension, "settings", file)
+	}
+	sources := []Source{
+		{settings("zoocodeorganization.zoo-code", "mcp_settings.json"), Dialect{Tool: "Zoo Code"}},
+		{settings("rooveterinaryinc.roo-cline", "mcp_settings.json"), Dialect{Tool: "Roo Code"}},
+		{settings("kilocode.kilo-code", "mcp_settings.json"), Dialect{Tool: "Kilo"}},
+		{settings("saoudrizwan.claude-dev", "cline_mcp_settings.json"), cline()},
+		{filepath.Join(user, "mcp.json"), Dialect{Tool: "VS Code"}},
+	}
+	profiles, _ := os.ReadDir(filepath.Join(user, "profiles"))
+	for _, profile := range profiles {
+		if profile.IsDir() {
+			sources = append(sources, Source{filepath.Join(user, "profiles", profile.Name(), "mcp.json"), Dialect{Tool: "VS Code"}})
+		}
+	}
+	return sources
+}

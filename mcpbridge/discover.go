@@ -1,0 +1,93 @@
+package mcpbridge
+
+import (
+	"context"
+	"time"
+
+	"pillion/internal/api"
+)
+
+const (
+	discoverPatience = 5 * time.Second
+	maxRetryDelay    = time.Minute
+	// slowBucket marks the servers that have kept a task waiting, so that no later one waits for them, in any window.
+	slowBucket = "mcp-slow"
+)
+
+// Discover lists the servers within reach that have no catalog, all at once, and waits 5 s at most.
+// Those that are down it retries in the background, once a turn. It may be called every round.
+func (t *Turn) Discover(ctx context.Context, reach func(api.Server) bool) {
+	h := t.hub
+	var awaited []*server
+	for s, view := range t.undiscovered() {
+		if !reach(view) {
+			continue
+		}
+		if view.State == api.ServerIdle {
+			_ = h.askInputs(ctx, s, &serverAsker{hub: h, server: s, user: t.asker}) // the start says what is missing
+		}
+		if t.startListing(s) {
+			awaited = append(awaited, s)
+		}
+	}
+	if awaited != nil {
+		h.awaitListings(ctx, awaited)
+	}
+}
+
+func (t *Turn) undiscovered() map[*server]api.Server {
+	defer t.hub.lockFresh()()
+	var found map[*server]api.Server
+	for _, s := range t.hub.servers {
+		_, held := t.held[s]
+		unlisted := s.catalog == nil && s.failure == nil && s.scope != scopeBuiltIn
+		if !held && s.link == nil && (unlisted || s.retryIsDue()) && s.barred() == nil {
+			if found == nil {
+				found = map[*server]api.Server{}
+			}
+			found[s] = s.view()
+		}
+	}
+	return found
+}
+
+// retryIsDue lets the first two retries come with the next turns, and doubles the wait after that.
+func (s *server) retryIsDue() bool {
+	return s.failure != nil && (s.failures < 3 || time.Since(s.failedAt) > min(time.Second<<min(s.failures, 10), maxRetryDelay))
+}
+
+// startListing reports whether the server is worth a wait.
+func (t *Turn) startListing(s *server) (wait bool) {
+	h := t.hub
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if s.link != nil || s.barred() != nil || h.life.Err() != nil {
+		return false
+	}
+	t.hold(s, false)
+	h.begin(s)
+	return s.failure == nil && !h.get(slowBucket, s.catalogKey, new(bool))
+}
+
+func (h *Hub) awaitListings(parent context.Context, servers []*server) {
+	ctx, cancel := context.WithTimeout(parent, discoverPatience)
+	defer cancel()
+	for _, s := range servers {
+		h.mu.Lock()
+		begun := s.start
+		h.mu.Unlock()
+		if begun != nil && begun.await(ctx) != nil && ctx.Err() != nil && parent.Err() == nil {
+			h.options.Log.Warn("an MCP server is slow to start; its tools join when it has answered", "server", s.name)
+			h.mu.Lock()
+			h.rememberSlow(s, true)
+			h.mu.Unlock()
+		}
+	}
+}
+
+// rememberSlow needs h.mu.
+func (h *Hub) rememberSlow(s *server, slow bool) {
+	if slow && s.catalog == nil {
+		h.put(slowBucket, s.catalogKey, true)
+	}
+}

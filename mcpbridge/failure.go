@@ -1,0 +1,69 @@
+package mcpbridge
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"pillion/internal/plain"
+	"pillion/mcpbridge/oauth"
+	"pillion/mcpbridge/wire"
+)
+
+var errNeedsAuth = errors.New("the server needs a sign-in or other credentials")
+
+// failure is an error whose text is finished: it names server, cause and cure, and holds no secret.
+type failure struct {
+	text  string
+	cause error
+}
+
+func (f *failure) Error() string { return f.text }
+func (f *failure) Unwrap() error { return f.cause }
+
+func (h *Hub) failure(cause error, format string, args ...any) error {
+	return &failure{text: plain.Prose(h.mask(fmt.Sprintf(format, args...))), cause: cause}
+}
+
+func (h *Hub) startFailure(s *server, err error) error {
+	if refused := h.authFailure(s, err); refused != nil {
+		return refused
+	}
+	verb := "start"
+	if s.launch.Command == "" {
+		verb = "connect to"
+	}
+	return h.failure(err, "cannot %s the MCP server %q: %v%s", verb, s.name, err, s.log.lastWords())
+}
+
+// authFailure returns nil unless err is a refusal of our credentials.
+func (h *Hub) authFailure(s *server, err error) error {
+	if _, required := errors.AsType[*oauth.Required](err); required {
+		return h.failure(errors.Join(errNeedsAuth, err), "the MCP server %q needs a sign-in; run `pillion mcp login %s`, or give it a token in \"headers\"", s.name, s.name)
+	}
+	if isUnauthorized(err) {
+		return h.failure(errors.Join(errNeedsAuth, err), "the MCP server %q refused its credentials (%v); check the Authorization in its \"headers\", "+
+			"or store a new secret with `pillion secret set`", s.name, err)
+	}
+	return nil
+}
+
+func isUnauthorized(err error) bool {
+	refusal, ok := errors.AsType[*wire.StatusError](err)
+	return ok && refusal.Status == http.StatusUnauthorized
+}
+
+// requestFailure words the error of a request to a server that was running.
+func (h *Hub) requestFailure(s *server, err error) error {
+	if _, finished := errors.AsType[*failure](err); finished {
+		return err
+	}
+	if refused := h.authFailure(s, err); refused != nil {
+		return refused
+	}
+	if errors.Is(err, wire.ErrLost) && !errors.Is(err, wire.ErrNotRun) {
+		return h.failure(err, "the MCP server %q did not answer: %v. The call may or may not have run, and was not sent again; "+
+			"the next call connects anew.%s", s.name, err, s.log.lastWords())
+	}
+	return h.failure(err, "the request to the MCP server %q failed: %v", s.name, err)
+}

@@ -1,0 +1,165 @@
+package mcpbridge
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/config"
+	"pillion/internal/plain"
+	"pillion/mcpbridge/define"
+)
+
+// importPlan is what other tools' files hold that the user's mcp.json does not.
+type importPlan struct {
+	taken    []string
+	known    []define.Server
+	arrivals []define.Server
+	// found describes the arrivals; remarks, all that is left out or changed.
+	found, remarks []string
+}
+
+// Import finds the user's servers in other tools' files, shows them and, if the user agrees, copies them
+// into mcp.json. It changes no entry that is there, and none of the other files.
+func (h *Hub) Import(ctx context.Context, asker api.Asker) (summary string, err error) {
+	plan, err := h.planImport()
+	if err != nil {
+		return "", err
+	}
+	if len(plan.arrivals) == 0 {
+		return h.withRemarks("Found no new MCP servers in the files of Roo Code, Zoo Code, Kilo, Cline, VS Code, "+
+			"mcphub.nvim, Claude Code, Claude Desktop, Cursor or Windsurf.", plan), nil
+	}
+	answer, err := asker.Ask(ctx, api.Prompt{
+		Kind:   api.PromptConfirm,
+		Title:  fmt.Sprintf("Copy %s into %s?", countServers(len(plan.arrivals)), h.options.Dirs.MCPFile()),
+		Detail: h.withRemarks(strings.Join(plan.found, "\n"), plan),
+	})
+	if err != nil || !answer.Approved {
+		return "Nothing was imported.", err
+	}
+	if err := h.options.Dirs.Patch(h.options.Dirs.MCPFile(), plan.write); err != nil {
+		return "", err
+	}
+	h.Servers()
+	var names []string
+	for _, arrival := range plan.arrivals {
+		names = append(names, arrival.Name)
+	}
+	return h.withRemarks(fmt.Sprintf("Imported %s: %s.", countServers(len(names)), strings.Join(names, ", ")), plan), nil
+}
+
+func (h *Hub) withRemarks(text string, plan *importPlan) string {
+	return plain.Exact(h.mask(strings.TrimSpace(text + "\n\n" + strings.Join(plan.remarks, "\n"))))
+}
+
+func countServers(n int) string {
+	if n == 1 {
+		return "1 MCP server"
+	}
+	return strconv.Itoa(n) + " MCP servers"
+}
+
+func (h *Hub) planImport() (*importPlan, error) {
+	own := h.files[0].Get()
+	if own.Broken != nil {
+		return nil, own.Broken
+	}
+	sources, err := define.UserSources()
+	if err != nil {
+		return nil, err
+	}
+	plan := &importPlan{known: slices.Clone(own.Value.Servers), taken: own.Value.Names}
+	for _, source := range sources {
+		file := config.NewLive(source.Path, source.Parser()).Get()
+		for _, problem := range file.Problems {
+			plan.remarks = append(plan.remarks, problem.Error())
+		}
+		for _, server := range file.Value.Servers {
+			plan.consider(server, source)
+		}
+	}
+	return plan, nil
+}
+
+func (p *importPlan) consider(server define.Server, source define.Source) {
+	name := server.Name
+	if twin := p.twinOf(server); twin != nil {
+		if define.Hash(twin.Settings.Complete()) != define.Hash(server.Settings.Complete()) {
+			p.remarks = append(p.remarks, fmt.Sprintf("%s: %q is the same server as %q, whose settings stay; here it has%s",
+				source.Path, name, twin.Name, strings.ReplaceAll(table(describeSettings(server.Settings.Complete())), "\n ", "")))
+		}
+		return
+	}
+	if server.Name = freeName(name, p.taken); server.Name != name {
+		p.remarks = append(p.remarks, fmt.Sprintf("%s: the name %q is taken, so this server is %q", source.Path, name, server.Name))
+	}
+	if server.Sandboxed {
+		server.Disabled = new(true)
+		p.remarks = append(p.remarks, fmt.Sprintf("%q comes in disabled, for want of its sandbox; `pillion mcp enable %s` runs it without one", server.Name, server.Name))
+	}
+	p.taken, p.known, p.arrivals = append(slices.Clip(p.taken), server.Name), append(p.known, server), append(p.arrivals, server)
+	p.found = append(p.found, fmt.Sprintf("%s, from %s (%s)%s", server.Name, source.Tool, source.Path, table(describeArrival(server))))
+}
+
+// twinOf returns the entry that an earlier import, or another tool's copy, made of the server.
+func (p *importPlan) twinOf(server define.Server) *define.Server {
+	for i, known := range p.known {
+		number, numbered := strings.CutPrefix(known.Name, server.Name+"-")
+		_, err := strconv.Atoi(number)
+		if (known.Name == server.Name || (numbered && err == nil)) && define.Hash(known.Launch) == define.Hash(server.Launch) {
+			return &p.known[i]
+		}
+	}
+	return nil
+}
+
+// describeArrival names variables and headers without their values, which are often keys.
+func describeArrival(server define.Server) [][2]string {
+	lines := [][2]string{{"Launch", server.Display()}}
+	if names := slices.Concat(slices.Sorted(maps.Keys(server.Env)), slices.Sorted(maps.Keys(server.Headers))); len(names) > 0 {
+		lines = append(lines, [2]string{"With", strings.Join(names, ", ")})
+	}
+	return append(lines, describeSettings(server.Settings)...)
+}
+
+func describeSettings(settings define.Settings) (lines [][2]string) {
+	if settings.Timeout != nil {
+		lines = append(lines, [2]string{"timeout", fmt.Sprint(*settings.Timeout, " s")})
+	}
+	if settings.Disabled != nil && *settings.Disabled {
+		lines = append(lines, [2]string{"disabled", "true"})
+	}
+	if len(settings.AlwaysAllow) > 0 {
+		lines = append(lines, [2]string{"alwaysAllow", strings.Join(settings.AlwaysAllow, ", ")})
+	}
+	if len(settings.DisabledTools) > 0 {
+		lines = append(lines, [2]string{"disabledTools", strings.Join(settings.DisabledTools, ", ")})
+	}
+	return lines
+}
+
+func (p *importPlan) write(draft *config.Draft) error {
+	for _, server := range p.arrivals {
+		keys := define.KeysOf(draft.Node, server.Name)
+		if _, taken := draft.Get(keys...); taken {
+			return fmt.Errorf("a server %q was added meanwhile, so nothing was imported; import again", server.Name)
+		}
+		if err := draft.Set(server, keys...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func freeName(wanted string, taken []string) string {
+	name := wanted
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = wanted + "-" + strconv.Itoa(n)
+	}
+	return name
+}

@@ -1,0 +1,78 @@
+package mcpbridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/internal/secrets"
+	"pillion/mcpbridge/define"
+)
+
+// choiceBucket holds the inputs whose value the definition itself offers. They are no secrets, and would be masked as such.
+const choiceBucket = "mcp-choice"
+
+var errNoInput = errors.New("it needs a value from the user")
+
+// inputName keeps one project from reading what was typed for another, or for the user's own servers.
+func inputName(s *server, input define.Input) string {
+	if s.scope == scopeProject {
+		return "input/" + define.Hash(s.file)[:12] + "/" + input.ID
+	}
+	return "input/" + input.ID
+}
+
+func (h *Hub) storedInput(s *server, input define.Input, secret func(string) (string, error)) (string, error) {
+	value, err := secret(inputName(s, input))
+	switch {
+	case !errors.Is(err, secrets.ErrNotFound):
+		return value, err
+	case h.get(choiceBucket, define.Hash(inputName(s, input), input), &value):
+		return value, nil
+	}
+	return "", fmt.Errorf("%w for ${input:%s}; `pillion mcp test %s` asks for it", errNoInput, input.ID, s.name)
+}
+
+// askInputs asks for each ${input:…} that has no value yet. One that stays without fails the start.
+func (h *Hub) askInputs(ctx context.Context, s *server, user *serverAsker) error {
+	if len(s.launch.Inputs) == 0 {
+		return nil
+	}
+	return user.exclusively(ctx, func() error {
+		for _, input := range s.launch.Inputs {
+			if _, err := h.storedInput(s, input, h.options.Vault.Get); !errors.Is(err, errNoInput) {
+				continue
+			}
+			answer, err := user.ask(ctx, inputPrompt(s, input))
+			if err != nil || !answer.Approved {
+				return nil
+			}
+			value := cmp.Or(strings.TrimSpace(answer.Text), input.Default)
+			if value == input.Default || slices.Contains(input.Options, value) {
+				h.put(choiceBucket, define.Hash(inputName(s, input), input), value)
+			} else if err := h.options.Vault.Set(inputName(s, input), value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func inputPrompt(s *server, input define.Input) api.Prompt {
+	prompt := api.Prompt{
+		Kind:   api.PromptSecret,
+		Title:  plain.Line(fmt.Sprintf("The %s MCP server needs a value: %s", s.name, cmp.Or(input.Description, input.ID)), 300),
+		Reason: plain.Line("It is asked for once, and kept as the secret "+inputName(s, input)+".", 300),
+	}
+	if len(input.Options) > 0 {
+		prompt.Kind, prompt.Options, prompt.Reason = api.PromptChoice, input.Options, "It is asked for once."
+	} else if input.Default != "" {
+		prompt.Detail = "Leave it empty for " + plain.Line(input.Default, 300)
+	}
+	return prompt
+}

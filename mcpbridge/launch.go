@@ -1,0 +1,150 @@
+package mcpbridge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"pillion/internal/proc"
+	"pillion/mcpbridge/define"
+	"pillion/mcpbridge/oauth"
+	"pillion/mcpbridge/wire"
+)
+
+// launched is a definition made ready to connect to, with what tells when it is outdated.
+type launched struct {
+	options wire.Options
+	// oauth is nil for a process, and where the definition brings its own Authorization.
+	oauth *oauth.Client
+	// secrets holds the values that were used, by their names in the vault; stamps, the state of each watched file.
+	secrets, stamps map[string]string
+}
+
+// prepare expands the definition. This is the first that anything in it is acted on.
+func (h *Hub) prepare(ctx context.Context, s *server) (*launched, error) {
+	l := &launched{secrets: map[string]string{}, stamps: map[string]string{}}
+	l.options = wire.Options{Version: h.options.Version, Workspace: h.options.Workspace, Log: s.log}
+	secret := func(name string) (value string, err error) {
+		value, err = h.options.Vault.Get(name)
+		l.secrets[name] = value
+		return value, err
+	}
+	launch, err := s.launch.Expand(define.Values{
+		Workspace: h.options.Workspace, Masker: h.options.Vault.Masker(), Credential: secret,
+		Input: func(input define.Input) (string, error) { return h.storedInput(s, input, secret) },
+		Run:   func(line string) (string, error) { return h.runHelper(ctx, s, line) },
+	})
+	if err == nil && s.scope == scopeBuiltIn {
+		err = h.fitPlaywright(&launch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range append(launch.WatchPaths, launch.EnvFile) {
+		if path != "" {
+			l.stamps[path] = stamp(path)
+		}
+	}
+	if launch.Command == "" {
+		h.prepareRemote(l, launch)
+		return l, nil
+	}
+	l.options.Command, err = h.processSpec(ctx, launch)
+	return l, err
+}
+
+func (h *Hub) prepareRemote(l *launched, launch define.Launch) {
+	l.options.Remote = wire.Remote{
+		URL: launch.URL, Streamable: launch.Type == define.HTTP, SSE: launch.Type == define.SSE, Headers: launch.Headers, Transport: h.transport,
+	}
+	for name := range launch.Headers {
+		if strings.EqualFold(name, "Authorization") {
+			return
+		}
+	}
+	l.oauth = &oauth.Client{URL: launch.URL, Settings: launch.OAuth, Vault: h.options.Vault, LockDir: h.options.Dirs.State, Transport: h.transport}
+	l.options.Remote.Transport = l.oauth
+}
+
+func (h *Hub) processSpec(ctx context.Context, launch define.Launch) (*proc.Spec, error) {
+	path := *cmp.Or(launch.Env["PATH"], new(""))
+	found, err := h.finder.LookPath(ctx, launch.Command, launch.Cwd, path)
+	// Some tools take a whole command line as "command".
+	if words, _ := define.SplitWords(launch.Command); err != nil && len(words) > 1 {
+		if first, again := h.finder.LookPath(ctx, words[0], launch.Cwd, path); again == nil {
+			found, err, launch.Args = first, nil, append(words[1:], launch.Args...)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	env := slices.DeleteFunc(proc.BaseEnv(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		_, own := launch.Env[name]
+		return own
+	})
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		if value := launch.Env[name]; value != nil {
+			env = append(env, name+"="+*value)
+		}
+	}
+	return &proc.Spec{Program: found.Program, Args: launch.Args, Dir: launch.Cwd, Env: append(env, "PATH="+found.Path)}, nil
+}
+
+// runHelper returns what a shell line of the definition prints. It gets our whole environment, as a password manager needs.
+func (h *Hub) runHelper(ctx context.Context, s *server, line string) (string, error) {
+	spec := proc.Spec{Program: "sh", Args: []string{"-c", line}, Dir: h.options.Workspace}
+	if runtime.GOOS == "windows" {
+		spec.Program, spec.Args[0] = "cmd", "/c"
+	}
+	helper, err := proc.Start(spec)
+	if err != nil {
+		return "", err
+	}
+	defer helper.Stop()
+	defer context.AfterFunc(ctx, helper.Stop)()
+	logged := make(chan struct{})
+	go func() {
+		defer close(logged)
+		_, _ = io.Copy(s.log, helper.Stderr)
+		_ = helper.Stderr.Close()
+	}()
+	printed, _ := io.ReadAll(io.LimitReader(helper.Stdout, 1<<20))
+	_ = helper.Stdout.Close()
+	err = helper.Wait()
+	if <-logged; err != nil {
+		return "", fmt.Errorf("the command `%s` of its definition failed: %w", line, cmp.Or(context.Cause(ctx), err))
+	}
+	return string(printed), nil
+}
+
+func stamp(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// outdated reports whether a watched file has changed since the launch or, if asked to look, a secret.
+func (h *Hub) outdated(l *launched, checkSecrets bool) bool {
+	for path, before := range l.stamps {
+		if stamp(path) != before {
+			return true
+		}
+	}
+	if checkSecrets {
+		for name, before := range l.secrets {
+			if now, _ := h.options.Vault.Get(name); now != before {
+				return true
+			}
+		}
+	}
+	return false
+}

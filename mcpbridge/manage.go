@@ -1,0 +1,88 @@
+package mcpbridge
+
+import (
+	"context"
+	"fmt"
+
+	"pillion/internal/api"
+)
+
+// Test connects to a server and lists it, or says why it cannot. One that was not running stops again.
+func (h *Hub) Test(ctx context.Context, server string, asker api.Asker) (api.Server, error) {
+	turn := h.Begin(asker)
+	defer turn.End()
+	return turn.list(ctx, server, false)
+}
+
+// Reconnect stops a server and starts it again.
+func (h *Hub) Reconnect(ctx context.Context, server string, asker api.Asker) error {
+	s, err := h.usable(server)
+	if err != nil {
+		return err
+	}
+	h.mu.Lock()
+	h.stop(s)
+	s.failure, s.lost = nil, nil
+	h.changed(s)
+	h.mu.Unlock()
+	turn := h.Begin(asker)
+	defer turn.End()
+	_, err = turn.List(ctx, server)
+	return err
+}
+
+// Login signs in to a remote server through the browser, also if it is signed in already, and lists it.
+func (h *Hub) Login(ctx context.Context, server string, asker api.Asker) error {
+	s, err := h.usable(server)
+	if err != nil {
+		return err
+	}
+	if s.launch.Command != "" {
+		return fmt.Errorf(`the MCP server %q is a local program and has no sign-in; give it a secret in its "env"`, server)
+	}
+	watched := &watchedAsker{Asker: asker}
+	if _, err := h.Test(ctx, server, watched); err != nil || watched.signedIn {
+		return err
+	}
+	// The server asked for nothing: it takes the stored token, or lists its tools for anyone.
+	launched, err := h.prepare(ctx, s)
+	if err != nil {
+		return h.startFailure(s, err)
+	}
+	if launched.oauth == nil {
+		return fmt.Errorf(`the MCP server %q works with the Authorization in its "headers"; remove that to sign in instead`, server)
+	}
+	user := &serverAsker{hub: h, server: s, user: asker}
+	if err := user.exclusively(ctx, func() error { return launched.oauth.SignInAnew(ctx, signInAsker{user}) }); err != nil {
+		return h.failure(err, "the MCP server %q answers as it is, and a new sign-in failed: %v", server, err)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stop(s)
+	return nil
+}
+
+// watchedAsker notes whether a sign-in was put to the user.
+type watchedAsker struct {
+	api.Asker
+	signedIn bool
+}
+
+func (a *watchedAsker) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	if a.Asker == nil {
+		return api.Answer{}, api.ErrNobodyToAsk
+	}
+	a.signedIn = a.signedIn || prompt.Kind == api.PromptLink
+	return a.Asker.Ask(ctx, prompt)
+}
+
+// Log returns the end of what the server wrote to stderr, in its current or last run.
+func (h *Hub) Log(server string) string {
+	unlock := h.lockFresh()
+	s, err := h.find(server)
+	unlock()
+	if err != nil {
+		return ""
+	}
+	return s.log.read()
+}

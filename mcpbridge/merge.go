@@ -1,0 +1,99 @@
+package mcpbridge
+
+import (
+	"cmp"
+	"slices"
+
+	"pillion/internal/config"
+	"pillion/mcpbridge/define"
+)
+
+// merge makes h.servers what the files define. A server whose launch fields are as before keeps running.
+func (h *Hub) merge(files []config.Snapshot[define.File]) {
+	user := files[0].Value
+	h.problems = nil
+	inUse, untrusted := map[string]*server{}, map[string]*server{}
+	for i, file := range files {
+		h.problems = append(h.problems, file.Problems...)
+		for _, definition := range file.Value.Servers {
+			if i == 0 || inUse[definition.Name] != nil {
+				continue
+			}
+			s := h.adopt(scopeProject, definition, user.Projects[h.options.Workspace][definition.Name])
+			if s.trusted() {
+				inUse[s.name] = s
+			} else {
+				untrusted[s.name] = cmp.Or(untrusted[s.name], s)
+			}
+		}
+	}
+	var builtInSettings define.Settings
+	for _, definition := range user.Servers {
+		if definition.IsZero() {
+			builtInSettings = definition.Settings
+		} else if inUse[definition.Name] == nil {
+			inUse[definition.Name] = h.adopt(scopeUser, definition, define.Settings{})
+		}
+	}
+	if inUse[playwrightName] == nil {
+		inUse[playwrightName] = h.adopt(scopeBuiltIn, playwright(), builtInSettings)
+	}
+	h.replaceServers(inUse, untrusted)
+}
+
+// adopt returns the server for a definition, with the user's own settings laid over it.
+func (h *Hub) adopt(scope string, definition define.Server, own define.Settings) *server {
+	key := h.catalogKey(scope, definition.Launch)
+	i := slices.IndexFunc(h.servers, func(s *server) bool {
+		return s.name == definition.Name && s.file == definition.File && s.catalogKey == key
+	})
+	var s *server
+	if i >= 0 {
+		s = h.servers[i]
+	} else {
+		s = h.newServer(scope, definition, key)
+	}
+	s.definition, s.settings, s.cachedView = definition, own.Over(definition.Settings).Complete(), nil
+	if scope == scopeProject {
+		s.fingerprint = define.Hash(definition.File, definition, definition.Notes)
+	}
+	h.loadConsent(s)
+	if s.catalog == nil && s.trusted() {
+		h.loadCatalog(s)
+	}
+	h.pin(s, nil)
+	return s
+}
+
+func (h *Hub) replaceServers(inUse, untrusted map[string]*server) {
+	previous := h.servers
+	h.servers = nil
+	for _, group := range []map[string]*server{inUse, untrusted} {
+		for _, s := range group {
+			h.servers = append(h.servers, s)
+		}
+	}
+	slices.SortStableFunc(h.servers, func(a, b *server) int { return cmp.Compare(a.name, b.name) })
+	for _, s := range previous {
+		if s.replaced = !slices.Contains(h.servers, s); s.barred() != nil {
+			h.stop(s)
+			s.failure = nil
+		} else {
+			h.rest(s)
+		}
+	}
+	h.changed(nil)
+}
+
+// reloadRecords reports whether another Pillion has trusted, granted or listed something.
+func (h *Hub) reloadRecords() (changed bool) {
+	for _, s := range h.servers {
+		before := s.consent
+		h.loadConsent(s)
+		changed = changed || !before.equal(s.consent)
+		if s.catalog == nil && s.trusted() && h.loadCatalog(s) {
+			s.failure, changed = nil, true
+		}
+	}
+	return changed
+}

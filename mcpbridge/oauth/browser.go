@@ -1,0 +1,183 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/mcpbridge/define"
+)
+
+// browserPatience is how long the user has in the browser.
+const browserPatience = 5 * time.Minute
+
+// SignIn has the user sign in through the browser, and stores the tokens. It does nothing if another task
+// or window has signed in since the refusal. The prompt's title, which names the server, is left to the asker.
+func (r *Required) SignIn(ctx context.Context, asker api.Asker) error {
+	if stored, err := r.Client.load(true); err != nil || (stored.Access != "" && stored.Access != r.rejected) {
+		return err
+	}
+	return r.Client.signIn(ctx, r, asker)
+}
+
+// SignInAnew is [Required.SignIn] for a user who wants to, whatever is stored.
+func (c *Client) SignInAnew(ctx context.Context, asker api.Asker) error {
+	return c.signIn(ctx, &Required{}, asker)
+}
+
+func (c *Client) signIn(ctx context.Context, required *Required, asker api.Asker) error {
+	previous, err := c.load(true)
+	if err != nil {
+		return err
+	}
+	if c.Settings.Grant == define.ClientCredentials {
+		_, err := c.signInAsClient(ctx, required, previous)
+		return err
+	}
+	found, err := c.discover(ctx, required)
+	if err != nil {
+		return err
+	}
+	back, err := listenForBrowser(c.Settings.CallbackPort)
+	if err != nil {
+		return err
+	}
+	defer back.close()
+	g := found.newGrant(c.scopes(found, required, previous))
+	if err := c.identify(ctx, &g, found, previous, back.url); err != nil {
+		return err
+	}
+	if g, err = c.authorize(ctx, g, found, back, asker); err != nil {
+		return err
+	}
+	return c.save(g)
+}
+
+// identify settles which client we are. A dynamic one is registered for each sign-in, since its port differs.
+func (c *Client) identify(ctx context.Context, g *grant, found discovery, previous grant, redirect string) error {
+	const cure = `give it a token in "headers", or the id of a registered client in "oauth": {"clientId": …}`
+	switch {
+	case c.Settings.ClientID != "":
+		return c.useConfiguredClient(g, found, previous)
+	case c.Settings.ClientMetadataURL != "" && found.ClientIDMetadataDocumentSupported:
+		g.ClientID, g.AuthStyle = c.Settings.ClientMetadataURL, oauth2.AuthStyleInParams
+		return nil
+	case found.RegistrationEndpoint == "":
+		return errors.New("its authorization server does not register new clients; " + cure)
+	}
+	supported := found.TokenEndpointAuthMethodsSupported
+	method := found.authMethod(len(supported) > 0 && !slices.Contains(supported, "none"))
+	client, err := oauthex.RegisterClient(ctx, found.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
+		ClientName: "Pillion", ApplicationType: "native", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: method,
+		GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"}, Scope: strings.Join(g.Scopes, " "),
+	}, c.httpClient())
+	if err != nil {
+		return fmt.Errorf("it did not register Pillion as a client (%s); %s", describe(err), cure)
+	}
+	g.ClientID, g.ClientSecret = client.ClientID, client.ClientSecret
+	g.AuthStyle = authStyle(cmp.Or(client.TokenEndpointAuthMethod, found.authMethod(client.ClientSecret != "")))
+	return nil
+}
+
+func (c *Client) authorize(ctx context.Context, g grant, found discovery, back *callback, asker api.Asker) (grant, error) {
+	verifier := oauth2.GenerateVerifier()
+	page := oauth2.Config{ClientID: g.ClientID, RedirectURL: back.url, Scopes: g.Scopes, Endpoint: oauth2.Endpoint{AuthURL: found.AuthorizationEndpoint}}
+	query, err := back.await(ctx, asker, page.AuthCodeURL(back.state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", g.Resource)))
+	switch {
+	case err != nil:
+		return grant{}, err
+	case (query.Has("iss") || found.AuthorizationResponseIssParameterSupported) && query.Get("iss") != found.Issuer:
+		return grant{}, fmt.Errorf("the browser came back from the issuer %q, not from %q", query.Get("iss"), found.Issuer)
+	case query.Get("code") == "":
+		return grant{}, fmt.Errorf("the sign-in was refused: %s", plain.Line(query.Get("error")+" "+query.Get("error_description"), 300))
+	}
+	g, err = c.requestToken(ctx, g, url.Values{
+		"grant_type": {"authorization_code"}, "code": {query.Get("code")}, "code_verifier": {verifier}, "redirect_uri": {back.url},
+	})
+	if err != nil {
+		return grant{}, fmt.Errorf("its authorization server gave no token: %s", describe(err))
+	}
+	return g, nil
+}
+
+// callback is the loopback page to which the browser returns.
+type callback struct {
+	url, state string
+	server     *http.Server
+	returned   chan url.Values
+}
+
+func listenForBrowser(port int) (*callback, error) {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen for the browser: %w", err)
+	}
+	back := &callback{url: "http://" + listener.Addr().String() + "/callback", state: rand.Text(), returned: make(chan url.Values, 1)}
+	if port != 0 {
+		// A fixed port belongs to a registered client, and other tools have taught people to register this name.
+		back.url = fmt.Sprintf("http://localhost:%d/callback", port)
+	}
+	back.server = &http.Server{Handler: back, ReadHeaderTimeout: requestPatience}
+	go func() { _ = back.server.Serve(listener) }()
+	return back, nil
+}
+
+func (b *callback) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	query := request.URL.Query()
+	if query.Get("state") != b.state {
+		http.Error(w, "This is not the sign-in that Pillion is waiting for.", http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	fmt.Fprintln(w, "Pillion has the answer. You can close this page.")
+	select {
+	case b.returned <- query:
+	default:
+	}
+}
+
+// close lets the page reach the browser first.
+func (b *callback) close() {
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	_ = b.server.Shutdown(ctx)
+	_ = b.server.Close()
+}
+
+// await shows the link and waits for the browser. A user who opens the link by hand need not answer the prompt.
+func (b *callback) await(ctx context.Context, asker api.Asker, link string) (url.Values, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	asked := make(chan struct{})
+	defer func() { stop(nil); <-asked }()
+	go func() {
+		defer close(asked)
+		answer, err := asker.Ask(ctx, api.Prompt{Kind: api.PromptLink, URL: link})
+		if err != nil || !answer.Approved {
+			stop(cmp.Or(err, errors.New("the user did not open the sign-in page")))
+		}
+		select {
+		case <-time.After(browserPatience):
+			stop(errors.New("the browser did not come back within 5 minutes"))
+		case <-ctx.Done():
+		}
+	}()
+	select {
+	case query := <-b.returned:
+		return query, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}

@@ -1,0 +1,227 @@
+// Package oauth signs in to a remote MCP server, keeps its tokens in the vault and renews them.
+package oauth
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+
+	"pillion/internal/plain"
+	"pillion/internal/secrets"
+	"pillion/mcpbridge/define"
+)
+
+// requestPatience bounds each request to an authorization server.
+const requestPatience = 30 * time.Second
+
+// Client is an [http.RoundTripper] that authorizes the requests to one server.
+type Client struct {
+	// URL is the server's, and the only one that requests may go to.
+	URL      string
+	Settings define.OAuth
+	Vault    *secrets.Vault
+	// LockDir holds the locks by which several Pillions take turns to renew a token.
+	LockDir   string
+	Transport http.RoundTripper
+
+	mu      sync.Mutex // guards current
+	current *grant
+}
+
+// grant is a sign-in as the vault keeps it. The zero value is none.
+type grant struct {
+	Issuer       string           `json:"issuer"`
+	Resource     string           `json:"resource"`
+	TokenURL     string           `json:"tokenUrl"`
+	ClientID     string           `json:"clientId"`
+	ClientSecret string           `json:"clientSecret,omitempty"`
+	AuthStyle    oauth2.AuthStyle `json:"authStyle"`
+	Scopes       []string         `json:"scopes,omitempty"`
+	Access       string           `json:"access"`
+	Refresh      string           `json:"refresh,omitempty"`
+	Expiry       time.Time        `json:"expiry,omitzero"`
+}
+
+func (g grant) expiresSoon() bool { return !g.Expiry.IsZero() && time.Until(g.Expiry) < 10*time.Second }
+
+// Required is the error of a request that the server refused, and so did not run, for want of a sign-in.
+type Required struct {
+	// Client can sign in.
+	Client      *Client
+	metadataURL string
+	scopes      []string
+	rejected    string
+}
+
+func (*Required) Error() string { return "it needs a sign-in" }
+
+// RoundTrip sends the request with the stored token. It renews one that has expired or is refused, but never asks the user.
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	current, err := c.load(false)
+	if err == nil && current.expiresSoon() {
+		current, err = c.renew(request.Context(), &Required{rejected: current.Access})
+	}
+	if err != nil {
+		return nil, err
+	}
+	response, required, err := c.send(request, current)
+	if required == nil {
+		return response, err
+	}
+	if response.StatusCode == http.StatusForbidden && c.Settings.Grant == "" {
+		return nil, required
+	}
+	if current, err = c.renew(request.Context(), required); err != nil {
+		return nil, err
+	} else if current.Access == "" || current.Access == required.rejected {
+		return nil, required
+	}
+	if response, required, err = c.send(request, current); required != nil {
+		return nil, required
+	}
+	return response, err
+}
+
+// send closes the response if it returns a challenge.
+func (c *Client) send(original *http.Request, with grant) (response *http.Response, required *Required, err error) {
+	request := original.Clone(original.Context())
+	if with.Access != "" {
+		request.Header.Set("Authorization", "Bearer "+with.Access)
+	}
+	if original.GetBody != nil {
+		if request.Body, err = original.GetBody(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if response, err = c.Transport.RoundTrip(request); err != nil {
+		return nil, nil, err
+	}
+	if required = challengeIn(response); required != nil {
+		required.Client, required.rejected = c, with.Access
+		_ = response.Body.Close()
+	}
+	return response, required, nil
+}
+
+func challengeIn(response *http.Response) *Required {
+	if response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+		return nil
+	}
+	var params map[string]string
+	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate"))
+	for _, challenge := range challenges {
+		if challenge.Scheme == "bearer" {
+			params = challenge.Params
+		}
+	}
+	if response.StatusCode == http.StatusForbidden && params["error"] != "insufficient_scope" {
+		return nil
+	}
+	return &Required{metadataURL: params["resource_metadata"], scopes: strings.Fields(params["scope"])}
+}
+
+func (c *Client) key() string { return define.Hash(c.URL, c.Settings.ClientID)[:16] }
+
+// SecretName is the name under which the vault keeps the sign-in.
+func (c *Client) SecretName() string {
+	host := ""
+	if address, err := url.Parse(c.URL); err == nil {
+		host = address.Hostname()
+	}
+	return "oauth/" + host + "/" + c.key()
+}
+
+func (c *Client) load(fresh bool) (grant, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current != nil && !fresh {
+		return *c.current, nil
+	}
+	text, err := c.Vault.Get(c.SecretName())
+	if err != nil && !errors.Is(err, secrets.ErrNotFound) {
+		return grant{}, err
+	}
+	var stored grant
+	if json.Unmarshal([]byte(text), &stored) != nil {
+		stored = grant{}
+	}
+	c.use(stored)
+	return stored, nil
+}
+
+// use needs c.mu.
+func (c *Client) use(g grant) {
+	c.Vault.Masker().Add(g.Access, g.Refresh, g.ClientSecret)
+	c.current = &g
+}
+
+func (c *Client) save(g grant) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.use(g)
+	text, err := json.Marshal(g)
+	if err != nil {
+		return err
+	}
+	return c.Vault.Set(c.SecretName(), string(text))
+}
+
+// renew replaces a rejected token without the user, if it can. A refresh token may be good for one use,
+// so the exchange is made under a lock, by one Pillion, and is not cut short by a cancel.
+func (c *Client) renew(ctx context.Context, required *Required) (grant, error) {
+	unlock, err := c.lock(ctx)
+	if err != nil {
+		return grant{}, err
+	}
+	defer unlock()
+	stored, err := c.load(true)
+	if err != nil || (stored.Access != "" && stored.Access != required.rejected && !stored.expiresSoon()) {
+		return stored, err
+	}
+	if c.Settings.Grant == define.ClientCredentials {
+		return c.signInAsClient(ctx, required, stored)
+	}
+	if stored.Refresh == "" {
+		return stored, nil
+	}
+	renewed, err := c.requestToken(context.WithoutCancel(ctx), stored, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {stored.Refresh}})
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.Response.StatusCode < http.StatusTooManyRequests {
+		renewed, err = stored, nil
+		renewed.Access, renewed.Refresh, renewed.Expiry = "", "", time.Time{}
+	}
+	if err != nil {
+		return grant{}, fmt.Errorf("cannot renew its sign-in: %s", describe(err))
+	}
+	return renewed, c.save(renewed)
+}
+
+func (c *Client) lock(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(c.LockDir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(c.LockDir, "oauth-"+c.key()+".lock"))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// describe leaves out the body of a token endpoint's answer, which may repeat what was sent.
+func describe(err error) string {
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		return plain.Line(refusal.Response.Status+" "+refusal.ErrorCode+" "+refusal.ErrorDescription, 300)
+	}
+	return plain.Line(err.Error(), 300)
+}

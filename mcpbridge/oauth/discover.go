@@ -1,0 +1,152 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+)
+
+// discovery is where and how to sign in to a server. The SDK's own refuses the addresses of an intranet.
+type discovery struct {
+	oauthex.AuthServerMeta
+	resource       string
+	resourceScopes []string
+}
+
+func (d discovery) newGrant(scopes []string) grant {
+	return grant{Issuer: d.Issuer, Resource: d.resource, TokenURL: d.TokenEndpoint, Scopes: scopes}
+}
+
+// authMethod picks how the client proves itself at the token endpoint.
+func (d discovery) authMethod(hasSecret bool) string {
+	switch supported := d.TokenEndpointAuthMethodsSupported; {
+	case !hasSecret:
+		return "none"
+	case slices.Contains(supported, "client_secret_post") && !slices.Contains(supported, "client_secret_basic"):
+		return "client_secret_post"
+	}
+	return "client_secret_basic"
+}
+
+func (c *Client) discover(ctx context.Context, required *Required) (discovery, error) {
+	server, err := url.Parse(c.URL)
+	if err != nil {
+		return discovery{}, err
+	}
+	origin, path := server.Scheme+"://"+server.Host, strings.TrimSuffix(server.EscapedPath(), "/")
+	const wellKnown = "/.well-known/oauth-protected-resource"
+	protected, described, err := firstDocument[oauthex.ProtectedResourceMetadata](ctx, c, required.metadataURL, origin+wellKnown+path, origin+wellKnown)
+	switch {
+	case err != nil:
+		return discovery{}, err
+	case !described:
+		// In the revision 2025-03-26 a server is its own authorization server.
+		protected.Resource, protected.AuthorizationServers = origin+path, []string{origin}
+	case !covers(protected.Resource, server):
+		return discovery{}, fmt.Errorf("its metadata describes another server, %q, so no token is asked for", protected.Resource)
+	case len(protected.AuthorizationServers) == 0:
+		return discovery{}, errors.New("its metadata names no authorization server")
+	}
+	issuer, err := c.describeIssuer(ctx, protected.AuthorizationServers[0], described)
+	return discovery{issuer, protected.Resource, protected.ScopesSupported}, err
+}
+
+// covers reports whether a token for resource is one for the server.
+func covers(resource string, server *url.URL) bool {
+	named, err := url.Parse(resource)
+	return err == nil && named.Scheme == server.Scheme && strings.EqualFold(named.Host, server.Host) &&
+		strings.HasPrefix(server.Path+"/", strings.TrimSuffix(named.Path, "/")+"/")
+}
+
+func (c *Client) describeIssuer(ctx context.Context, issuer string, named bool) (oauthex.AuthServerMeta, error) {
+	address, err := url.Parse(issuer)
+	if err != nil {
+		return oauthex.AuthServerMeta{}, err
+	}
+	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
+	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
+	meta, described, err := firstDocument[oauthex.AuthServerMeta](ctx, c, origin+oauth+path, origin+openID+path, origin+path+openID)
+	claimed := strings.TrimSuffix(meta.Issuer, "/")
+	switch {
+	case err != nil:
+		return meta, err
+	case !described && named:
+		return meta, fmt.Errorf("its authorization server %s publishes no metadata", issuer)
+	case !described:
+		meta = oauthex.AuthServerMeta{Issuer: origin, AuthorizationEndpoint: origin + "/authorize", TokenEndpoint: origin + "/token", RegistrationEndpoint: origin + "/register"}
+	case claimed != origin+path && (named || !strings.HasPrefix(claimed, origin+"/")):
+		return meta, fmt.Errorf("the metadata of its authorization server %s claims to be of %q", issuer, meta.Issuer)
+	case c.Settings.Grant == "" && !slices.Contains(meta.CodeChallengeMethodsSupported, "S256"):
+		return meta, fmt.Errorf("its authorization server %s does not offer PKCE, without which a sign-in can be stolen", issuer)
+	}
+	return meta, cmp.Or(c.checkEndpoint(meta.TokenEndpoint),
+		c.checkEndpoint(cmp.Or(meta.AuthorizationEndpoint, meta.TokenEndpoint)), c.checkEndpoint(cmp.Or(meta.RegistrationEndpoint, meta.TokenEndpoint)))
+}
+
+// firstDocument returns the first of the addresses that holds a JSON object.
+func firstDocument[T any](ctx context.Context, c *Client, addresses ...string) (document T, found bool, err error) {
+	for _, address := range slices.Compact(addresses) {
+		if address == "" {
+			continue
+		}
+		body, err := c.get(ctx, address)
+		if err != nil {
+			return document, false, err
+		}
+		var decoded T
+		if json.Unmarshal(body, &decoded) == nil {
+			return decoded, true, nil
+		}
+	}
+	return document, false, nil
+}
+
+// get returns nothing for a document that is not there.
+func (c *Client) get(ctx context.Context, address string) ([]byte, error) {
+	if err := c.checkEndpoint(address); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept", "application/json")
+	response, err := c.httpClient().Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, nil
+	}
+	return io.ReadAll(io.LimitReader(response.Body, 1<<20))
+}
+
+// checkEndpoint allows plain HTTP only where the user chose it: on the server's own host. So a server
+// cannot aim our requests at a service on this machine or its network, which has no certificate for it to name.
+func (c *Client) checkEndpoint(address string) error {
+	endpoint, err := url.Parse(address)
+	server, _ := url.Parse(c.URL)
+	if err == nil && server != nil && endpoint.Host != "" {
+		sameHost := endpoint.Hostname() == server.Hostname() || (isLoopback(endpoint) && isLoopback(server))
+		if endpoint.Scheme == "https" || (endpoint.Scheme == "http" && server.Scheme == "http" && sameHost) {
+			return nil
+		}
+	}
+	return fmt.Errorf("its sign-in would use %q, which is not an https address", address)
+}
+
+func isLoopback(address *url.URL) bool {
+	ip, err := netip.ParseAddr(address.Hostname())
+	return address.Hostname() == "localhost" || (err == nil && ip.IsLoopback())
+}

@@ -1,0 +1,95 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+)
+
+// requestToken makes a grant of any type. It returns g with the new tokens.
+func (c *Client) requestToken(ctx context.Context, g grant, form url.Values) (grant, error) {
+	form.Set("resource", g.Resource)
+	// Of the library's configurations only this one lets a refresh name its resource, as MCP requires.
+	request := clientcredentials.Config{ClientID: g.ClientID, ClientSecret: g.ClientSecret, TokenURL: g.TokenURL, AuthStyle: g.AuthStyle, EndpointParams: form}
+	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, c.httpClient()))
+	if err != nil {
+		return grant{}, err
+	}
+	g.Access, g.Refresh, g.Expiry = token.AccessToken, cmp.Or(token.RefreshToken, g.Refresh), token.Expiry
+	if granted, _ := token.Extra("scope").(string); granted != "" {
+		g.Scopes = strings.Fields(granted)
+	}
+	return g, nil
+}
+
+// httpClient talks to authorization servers. It has none of the server's headers, and a secret follows no redirect.
+func (c *Client) httpClient() *http.Client {
+	return &http.Client{Transport: c.Transport, Timeout: requestPatience, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		first := via[0]
+		if len(via) > 5 || (first.Method != http.MethodGet && (next.URL.Host != first.URL.Host || next.Method != first.Method)) {
+			return errors.New("it redirects elsewhere")
+		}
+		return c.checkEndpoint(next.URL.String())
+	}}
+}
+
+func (c *Client) signInAsClient(ctx context.Context, required *Required, previous grant) (grant, error) {
+	found, err := c.discover(ctx, required)
+	if err != nil {
+		return grant{}, err
+	}
+	g := found.newGrant(c.scopes(found, required, previous))
+	if err := c.useConfiguredClient(&g, found, previous); err != nil {
+		return grant{}, err
+	}
+	form := url.Values{}
+	if len(g.Scopes) > 0 {
+		form.Set("scope", strings.Join(g.Scopes, " "))
+	}
+	if g, err = c.requestToken(ctx, g, form); err != nil {
+		return grant{}, fmt.Errorf(`its authorization server refused the client: %s; check "clientId" and "clientSecret"`, describe(err))
+	}
+	return g, c.save(g)
+}
+
+// useConfiguredClient refuses to show the client's secret to another issuer than the one that it first worked with.
+func (c *Client) useConfiguredClient(g *grant, found discovery, previous grant) error {
+	if previous.Issuer != "" && previous.Issuer != g.Issuer {
+		return fmt.Errorf("its authorization server changed from %s to %s; if the client is registered there, forget the old sign-in with `pillion secret delete %s`",
+			previous.Issuer, g.Issuer, c.SecretName())
+	}
+	g.ClientID, g.ClientSecret = c.Settings.ClientID, c.Settings.ClientSecret
+	g.AuthStyle = authStyle(found.authMethod(g.ClientSecret != ""))
+	return nil
+}
+
+// scopes returns what to ask for. What was granted before is kept, or a step up would lose it.
+func (c *Client) scopes(found discovery, required *Required, previous grant) []string {
+	scopes := slices.Concat(c.Settings.Scopes, required.scopes)
+	if len(scopes) == 0 {
+		scopes = slices.Clone(found.resourceScopes)
+	}
+	if previous.Issuer == found.Issuer {
+		scopes = append(scopes, previous.Scopes...)
+	}
+	if c.Settings.Grant == "" && slices.Contains(found.ScopesSupported, "offline_access") {
+		scopes = append(scopes, "offline_access")
+	}
+	slices.Sort(scopes)
+	return slices.Compact(scopes)
+}
+
+func authStyle(method string) oauth2.AuthStyle {
+	if method == "client_secret_basic" {
+		return oauth2.AuthStyleInHeader
+	}
+	return oauth2.AuthStyleInParams
+}

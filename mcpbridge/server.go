@@ -1,0 +1,142 @@
+package mcpbridge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/mcpbridge/define"
+)
+
+// The values of [api.Server.Scope].
+const (
+	scopeBuiltIn = "built-in"
+	scopeUser    = "user"
+	scopeProject = "project"
+)
+
+// everyTool stands for all tools in alwaysAllow and disabledTools.
+const everyTool = "*"
+
+// server is one launch definition under one name. A change of the launch fields makes a new one.
+type server struct {
+	name, scope, file string
+	launch            define.Launch
+	catalogKey        string
+	log               *serverLog
+	// asking is held while the user is asked for an input or a sign-in, so that two tasks ask once.
+	asking chan struct{}
+
+	// Hub.mu guards all below.
+
+	definition define.Server
+	// settings has no nil numbers or switches.
+	settings define.Settings
+	// fingerprint identifies the whole of a project's definition.
+	fingerprint string
+	consent     consent
+	catalog     *catalog
+	cachedView  *api.Server
+	replaced    bool
+
+	start *start
+	link  *link
+	// failure is why the last start failed, until one works. failures counts those in a row.
+	failure  error
+	failures int
+	failedAt time.Time
+	// lost says how the last connection broke, until the model has been told.
+	lost error
+	// holders counts the running turns that listed or used the server; used tells whether any used it.
+	holders   int
+	used      bool
+	restSince time.Time
+	idleTimer *time.Timer
+}
+
+func (h *Hub) newServer(scope string, definition define.Server, catalogKey string) *server {
+	return &server{
+		name: definition.Name, scope: scope, file: definition.File, launch: definition.Launch, catalogKey: catalogKey,
+		log: h.newLog(definition.Name, catalogKey), asking: make(chan struct{}, 1),
+	}
+}
+
+func (s *server) trusted() bool {
+	return s.scope != scopeProject || s.consent.Accepted == s.fingerprint
+}
+
+// barred says why the server may not be started, if it may not.
+func (s *server) barred() error {
+	switch {
+	case s.replaced:
+		return fmt.Errorf("the definition of the MCP server %q has just changed; try again", s.name)
+	case *s.settings.Disabled:
+		return fmt.Errorf("the MCP server %q is disabled; `pillion mcp enable %s` turns it on", s.name, s.name)
+	case !s.trusted():
+		return fmt.Errorf("the MCP server %q is defined by %s and is not trusted yet; `pillion trust` shows it and asks", s.name, s.file)
+	}
+	return nil
+}
+
+func (s *server) state() api.ServerState {
+	switch {
+	case *s.settings.Disabled:
+		return api.ServerDisabled
+	case !s.trusted():
+		return api.ServerUntrusted
+	case s.link != nil:
+		return api.ServerConnected
+	case errors.Is(s.failure, errNeedsAuth):
+		return api.ServerNeedsAuth
+	case s.failure != nil:
+		// Also during a retry, so that the tools do not come and go.
+		return api.ServerError
+	case s.start != nil:
+		return api.ServerStarting
+	}
+	return api.ServerIdle
+}
+
+func (s *server) view() api.Server {
+	if s.cachedView != nil {
+		return *s.cachedView
+	}
+	view := api.Server{
+		Name: s.name, Scope: s.scope, File: s.file, Launch: plain.Line(s.launch.Display(), 1000), State: s.state(),
+		Timeout: *s.settings.Timeout, MaxResultChars: *s.settings.MaxResultChars, Modes: s.settings.Modes,
+		Tools: []api.ServerTool{}, Resources: []api.Resource{}, Prompts: []api.ServerPrompt{},
+	}
+	if s.scope == scopeBuiltIn {
+		view.About = playwrightAbout
+	}
+	if view.State == api.ServerError || view.State == api.ServerNeedsAuth {
+		view.Error = s.failure.Error()
+	}
+	if view.Listed = s.catalog != nil && s.trusted(); view.Listed && view.State != api.ServerError {
+		view.Instructions, view.Tools = s.catalog.Instructions, s.toolViews()
+		view.Resources, view.Prompts = append(view.Resources, s.catalog.Resources...), append(view.Prompts, s.catalog.Prompts...)
+	}
+	s.cachedView = &view
+	return view
+}
+
+func (s *server) toolViews() []api.ServerTool {
+	tools := append([]api.ServerTool{}, s.catalog.Tools...)
+	for i := range tools {
+		tool := &tools[i]
+		tool.Disabled = s.disables(tool.Name)
+		if pinned, granted := s.consent.Pins[tool.Name]; granted {
+			tool.AlwaysAllowed, tool.Changed = pinned == tool.Hash, pinned != tool.Hash
+		}
+	}
+	return tools
+}
+
+func (s *server) disables(tool string) bool {
+	return slices.Contains(s.settings.DisabledTools, tool) || slices.Contains(s.settings.DisabledTools, everyTool)
+}
+
+func (s *server) timeout() time.Duration { return time.Duration(*s.settings.Timeout) * time.Second }

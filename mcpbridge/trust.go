@@ -1,0 +1,123 @@
+package mcpbridge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/config"
+	"pillion/internal/plain"
+	"pillion/mcpbridge/define"
+)
+
+// TrustRequest is a project's definition of a server, which waits for the user to accept it.
+type TrustRequest struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Detail is all that the user accepts, as lines with hidden characters made visible.
+	Detail string `json:"detail"`
+	// Modes, if any, are the only modes that could use the server.
+	Modes []string `json:"modes,omitempty"`
+	// Fingerprint identifies the definition, and changes with it.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Untrusted returns the project's servers that are neither accepted nor disabled.
+func (h *Hub) Untrusted() []TrustRequest {
+	defer h.lockFresh()()
+	var requests []TrustRequest
+	for i, s := range h.servers {
+		if s.state() != api.ServerUntrusted {
+			continue
+		}
+		lines := describe(s.definition)
+		if i > 0 && h.servers[i-1].name == s.name {
+			lines = append(lines, [2]string{"Replaces", "the " + h.servers[i-1].scope + " server of this name"})
+		}
+		requests = append(requests, TrustRequest{
+			Name: s.name, File: s.file, Modes: s.settings.Modes, Fingerprint: s.fingerprint,
+			Detail: plain.Exact(fmt.Sprintf("MCP server %q from %s", s.name, s.file)) + table(lines),
+		})
+	}
+	return requests
+}
+
+// Trust accepts the definition that the request showed, for this workspace. It starts nothing.
+func (h *Hub) Trust(request TrustRequest) error {
+	defer h.lockFresh()()
+	i := slices.IndexFunc(h.servers, func(s *server) bool {
+		return s.scope == scopeProject && s.name == request.Name && s.fingerprint == request.Fingerprint
+	})
+	if i < 0 {
+		return fmt.Errorf("the definition of the MCP server %q changed after it was shown, so it stays untrusted", request.Name)
+	}
+	s := h.servers[i]
+	if s.trusted() {
+		return nil
+	}
+	// What the user allowed for an earlier definition does not pass to this one.
+	if h.files[0].Get().Value.Projects[h.options.Workspace][s.name].AlwaysAllow != nil {
+		err := h.patch(s, func(draft *config.Draft, entry []string) error {
+			for _, key := range alwaysAllowKeys() {
+				draft.Delete(append(entry, key)...)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if err := h.options.Store.Put(consentBucket, h.consentKey(s), consent{Accepted: request.Fingerprint}); err != nil {
+		return err
+	}
+	clear(h.versions)
+	h.refresh()
+	return nil
+}
+
+// describe lists all that a definition does. Nothing is expanded, and nothing is left out: any value may be code.
+func describe(definition define.Server) (lines [][2]string) {
+	add := func(label, value string) {
+		if value != "" {
+			lines = append(lines, [2]string{label, value})
+		}
+	}
+	if definition.Command != "" {
+		add("Runs", definition.Line())
+	}
+	add("Contacts", definition.URL)
+	add("In the folder", definition.Cwd)
+	for _, name := range slices.Sorted(maps.Keys(definition.Env)) {
+		add("Environment", name+"="+*cmp.Or(definition.Env[name], new("")))
+	}
+	add("Environment from", definition.EnvFile)
+	for _, name := range slices.Sorted(maps.Keys(definition.Headers)) {
+		add("Header", name+": "+definition.Headers[name])
+	}
+	add("Runs for headers", definition.HeadersHelper)
+	add("Signs in as", cmp.Or(definition.OAuth.ClientID, definition.OAuth.ClientMetadataURL))
+	add("Asks for scopes", strings.Join(definition.OAuth.Scopes, " "))
+	labels := map[string]string{"env": "Gets your variable", "credential": "Gets your secret", "input": "Asks you for", "cmd": "Runs for a value"}
+	for _, reference := range definition.References() {
+		kind, name, _ := strings.Cut(reference, ":")
+		add(labels[kind], strings.TrimSpace(name))
+	}
+	add("Always allows", strings.Join(definition.AlwaysAllow, ", "))
+	add("Only in the modes", strings.Join(definition.Modes, ", "))
+	for _, note := range definition.Notes {
+		add("Note", note)
+	}
+	return lines
+}
+
+// table keeps each value on its one line, so that none can pose as another.
+func table(lines [][2]string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		fmt.Fprintf(&text, "\n  %s: %s", line[0], strings.ReplaceAll(plain.Exact(line[1]), "\n", `\n`))
+	}
+	return text.String()
+}

@@ -1,0 +1,197 @@
+package mcpbridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/mcpbridge/content"
+	"pillion/mcpbridge/wire"
+)
+
+// ErrToolChanged means that nothing was sent, because the server's fresh list lacks the tool or has
+// another definition of it than the one that was approved. [Hub.Servers] has the new list.
+var ErrToolChanged = errors.New("the tool has changed")
+
+// Turn is one running turn of a task. The servers that it lists or uses stay up until it ends.
+type Turn struct {
+	hub   *Hub
+	asker api.Asker
+	// held tells for each server whether the turn has used it. It is nil once the turn has ended. Hub.mu guards it.
+	held map[*server]bool
+}
+
+// Call is an approved call of a tool.
+type Call struct {
+	Server, Tool string
+	// Hash is that of the definition which was approved. Empty takes any.
+	Hash      string
+	Arguments json.RawMessage
+	// Progress, if set, gets a line for each report of the server's.
+	Progress func(string)
+}
+
+// Result is a server's answer with every part rendered for the model. It is masked, and not capped.
+type Result = content.Result
+
+// Begin starts a turn. The asker gets servers' questions, inputs and sign-ins; with nil they are all refused.
+func (h *Hub) Begin(asker api.Asker) *Turn {
+	return &Turn{hub: h, asker: asker, held: map[*server]bool{}}
+}
+
+// End stops the servers that the turn only listed, and lets the others' idleTimeout run.
+func (t *Turn) End() {
+	t.hub.mu.Lock()
+	defer t.hub.mu.Unlock()
+	for s, used := range t.held {
+		if s.holders--; used {
+			s.restSince = time.Now()
+		}
+		t.hub.rest(s)
+	}
+	t.held = nil
+}
+
+// hold needs Hub.mu.
+func (t *Turn) hold(s *server, use bool) {
+	if t.held == nil {
+		return
+	}
+	used, held := t.held[s]
+	if !held {
+		s.holders++
+	}
+	t.held[s], s.used = used || use, s.used || use
+}
+
+// CallTool starts the server if need be, and calls the tool.
+func (t *Turn) CallTool(ctx context.Context, call Call) (Result, error) {
+	return t.fetch(ctx, call.Server, content.Tool, func(ctx context.Context, r *request, l *link) (json.RawMessage, error) {
+		if err := t.hub.checkTool(ctx, r.server, l, call); err != nil {
+			return nil, err
+		}
+		progress := call.Progress
+		if progress != nil {
+			progress = func(line string) { call.Progress(t.hub.mask(line)) }
+		}
+		raw, err := l.session.CallTool(ctx, wire.Caller{Asker: r.asker, Progress: progress}, call.Tool, call.Arguments)
+		if _, refused := errors.AsType[*wire.ServerError](err); refused {
+			l.tools.request() // it may have dropped the tool without telling
+		}
+		return raw, err
+	})
+}
+
+// ReadResource starts the server if need be, and reads the resource.
+func (t *Turn) ReadResource(ctx context.Context, server, uri string) (Result, error) {
+	return t.fetch(ctx, server, content.Resource, func(ctx context.Context, r *request, l *link) (json.RawMessage, error) {
+		return l.session.ReadResource(ctx, wire.Caller{Asker: r.asker}, uri)
+	})
+}
+
+// GetPrompt starts the server if need be, and returns the prompt's messages as one text.
+func (t *Turn) GetPrompt(ctx context.Context, server, name string, args map[string]string) (Result, error) {
+	return t.fetch(ctx, server, content.Prompt, func(ctx context.Context, r *request, l *link) (json.RawMessage, error) {
+		return l.session.GetPrompt(ctx, wire.Caller{Asker: r.asker}, name, args)
+	})
+}
+
+// List starts the server if need be, and lists all that it offers now.
+func (t *Turn) List(ctx context.Context, server string) (api.Server, error) {
+	return t.list(ctx, server, true)
+}
+
+func (t *Turn) list(ctx context.Context, name string, use bool) (view api.Server, err error) {
+	err = t.request(ctx, name, use, func(ctx context.Context, r *request, l *link) error {
+		if l.others.request(); !r.cold {
+			l.tools.request()
+		}
+		if err := l.tools.await(ctx, l.session.Done()); err != nil {
+			return err
+		}
+		l.settle(ctx)
+		select {
+		case <-l.session.Done():
+			return fmt.Errorf("%w, so %w", l.session.Err(), wire.ErrNotRun)
+		default:
+		}
+		t.hub.mu.Lock()
+		defer t.hub.mu.Unlock()
+		view = r.server.view()
+		return nil
+	})
+	return view, err
+}
+
+// fetch makes a request whose result goes to the model.
+func (t *Turn) fetch(ctx context.Context, name string, render func(json.RawMessage) Result,
+	send func(context.Context, *request, *link) (json.RawMessage, error),
+) (result Result, err error) {
+	err = t.request(ctx, name, true, func(ctx context.Context, r *request, l *link) error {
+		raw, err := send(ctx, r, l)
+		if err != nil {
+			return err
+		}
+		// A call that changes a list says so before it answers, and the next round should see that.
+		l.settle(ctx)
+		if r.cold {
+			l.others.request()
+		}
+		result = render(raw)
+		result.Text = t.hub.mask(t.hub.restartNotice(r.server) + result.Text)
+		return nil
+	})
+	return result, err
+}
+
+func (h *Hub) restartNotice(s *server) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	lost := s.lost
+	if s.lost = nil; lost == nil {
+		return ""
+	}
+	return fmt.Sprintf("[The MCP server %q was restarted for this call (%v). What it kept from earlier calls may be gone.]\n", s.name, lost)
+}
+
+// checkTool lets only the call through that was approved.
+func (h *Hub) checkTool(ctx context.Context, s *server, l *link, call Call) error {
+	if err := l.tools.await(ctx, l.session.Done()); err != nil {
+		if ctx.Err() == nil {
+			l.tools.request()
+			err = l.tools.await(ctx, l.session.Done())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch tool, found := s.catalog.tool(call.Tool); {
+	case !found:
+		return h.failure(ErrToolChanged, "the MCP server %q has no tool %q; its tools are now: %s", s.name, call.Tool, s.enabledToolNames())
+	case s.disables(call.Tool):
+		return h.failure(nil, "the tool %q of the MCP server %q is disabled; `pillion mcp enable %s %s` turns it on", call.Tool, s.name, s.name, call.Tool)
+	case call.Hash != "" && call.Hash != tool.Hash:
+		return h.failure(ErrToolChanged, "the MCP server %q has changed the definition of %q, so the call was not sent", s.name, call.Tool)
+	}
+	return nil
+}
+
+func (s *server) enabledToolNames() string {
+	var names []string
+	for _, tool := range s.catalog.Tools {
+		if !s.disables(tool.Name) {
+			names = append(names, tool.Name)
+		}
+	}
+	if names == nil {
+		return "none"
+	}
+	return plain.Cut(strings.Join(names, ", "), 4000)
+}

@@ -1,0 +1,193 @@
+// Package wire speaks MCP to one server, over stdio, streamable HTTP or SSE. It wraps the official SDK
+// so that whatever a server sends costs at most one request, and results arrive as the bytes that were sent.
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"pillion/internal/proc"
+)
+
+const (
+	// modernRevision has no handshake; classicRevision is the last that has one.
+	modernRevision  = "2026-07-28"
+	classicRevision = "2025-11-25"
+	probePatience   = 3 * time.Second
+)
+
+// Options says which server to connect to: Command, or else Remote.
+type Options struct {
+	Command *proc.Spec
+	Remote  Remote
+	// Known is what worked the last time, if anything did.
+	Known Dialect
+	// Version is Pillion's, and Workspace is offered to the server as its root.
+	Version, Workspace string
+	// Log takes the server's stderr, its log messages and what else it prints. It must be safe for concurrent use.
+	Log io.Writer
+	// ToolsChanged and OthersChanged hear that a list has changed, before any later answer is returned. They must not block.
+	ToolsChanged, OthersChanged func()
+}
+
+// Remote is a server behind a URL.
+type Remote struct {
+	URL string
+	// Streamable or SSE forces one transport.
+	Streamable, SSE bool
+	Headers         map[string]string
+	// Transport carries the requests, none of which goes to another origin than URL's.
+	Transport http.RoundTripper
+}
+
+// Dialect is how a server speaks.
+type Dialect struct {
+	Revision string `json:"revision,omitempty"`
+	SSE      bool   `json:"sse,omitempty"`
+}
+
+// attempt is one way to open a connection.
+type attempt struct {
+	sse    bool
+	modern bool
+	// impatient gives up on the modern revision after probePatience.
+	impatient bool
+}
+
+// Connect starts or contacts the server and agrees on a revision. The context bounds only that.
+//
+// A process is greeted with the handshake first: some older ones hang or exit on the modern probe, while
+// one that knows only the modern revision refuses the handshake at once. Each attempt gets a new process.
+func Connect(ctx context.Context, options Options) (*Session, error) {
+	mayFallBack := options.Command == nil && !options.Remote.Streamable && !options.Remote.SSE
+	first := attempt{sse: options.Remote.SSE || (mayFallBack && options.Known.SSE), modern: options.Known.Revision >= modernRevision}
+	if options.Command == nil && !first.sse && options.Known.Revision == "" {
+		first.modern, first.impatient = true, true
+	}
+	session, failed := open(ctx, options, first)
+	if failed == nil {
+		return session, nil
+	}
+	for _, next := range alternatives(first, failed, mayFallBack) {
+		if session, again := open(ctx, options, next); again == nil {
+			return session, nil
+		} else if failed.wrongTransport() && !again.wrongTransport() && again.status != 0 {
+			failed = again
+		}
+	}
+	return nil, failed.err
+}
+
+func alternatives(first attempt, failed *failure, mayFallBack bool) (next []attempt) {
+	_, refused := errors.AsType[*ServerError](failed.err)
+	if (refused || failed.status == http.StatusBadRequest) && (!first.modern || failed.probeTimedOut) {
+		next = append(next, attempt{sse: first.sse, modern: true})
+	}
+	if mayFallBack && failed.wrongTransport() {
+		next = append(next, attempt{sse: !first.sse, modern: first.sse, impatient: true})
+	}
+	return next
+}
+
+// failure is why an attempt failed, with what tells which to make next.
+type failure struct {
+	err           error
+	status        int
+	probeTimedOut bool
+}
+
+func (f *failure) wrongTransport() bool {
+	return f.status == http.StatusBadRequest || f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed
+}
+
+func open(ctx context.Context, options Options, how attempt) (*Session, *failure) {
+	s := &Session{options: options, sse: how.sse}
+	var failed failure
+	err := s.dial(ctx)
+	if err == nil {
+		revision := classicRevision
+		if how.modern {
+			revision = modernRevision
+		}
+		// The SDK's wait for its handshake to wind down ends only with the connection.
+		stop := context.AfterFunc(ctx, s.tap.end)
+		s.sdk, err = s.newClient(how, &failed).Connect(ctx, s.tap, &mcp.ClientSessionOptions{ProtocolVersion: revision})
+		stop()
+	}
+	if err == nil {
+		s.established()
+		return s, nil
+	}
+	if s.remote != nil {
+		failed.status = int(s.remote.refusal.Load())
+	}
+	failed.err = s.explain(ctx, err)
+	s.Close()
+	return nil, &failed
+}
+
+func (s *Session) dial(ctx context.Context) (err error) {
+	var connection mcp.Connection
+	if s.options.Command != nil {
+		s.process, err = startProcess(*s.options.Command, s.options.Log)
+		connection = s.process
+	} else if s.remote, err = newRemote(s.options.Remote); err == nil {
+		connection, err = s.remote.connect(ctx, s.sse)
+	}
+	if err == nil {
+		s.tap = newTap(connection, s)
+	}
+	return err
+}
+
+func (s *Session) newClient(how attempt, failed *failure) *mcp.Client {
+	client := mcp.NewClient(&mcp.Implementation{Name: "pillion", Title: "Pillion", Version: s.options.Version}, &mcp.ClientOptions{
+		Capabilities: &mcp.ClientCapabilities{
+			RootsV2:     &mcp.RootCapabilities{}, //nolint:staticcheck // servers in use still ask for roots
+			Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}},
+		},
+		ElicitationHandler: s.elicit,
+		// The tap hears these, in order with the answers. Having handlers makes the SDK subscribe.
+		ToolListChangedHandler:     func(context.Context, *mcp.ToolListChangedRequest) {},
+		PromptListChangedHandler:   func(context.Context, *mcp.PromptListChangedRequest) {},
+		ResourceListChangedHandler: func(context.Context, *mcp.ResourceListChangedRequest) {},
+	})
+	if workspace := s.options.Workspace; workspace != "" {
+		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(workspace), "/")}
+		client.AddRoots(&mcp.Root{URI: uri.String(), Name: filepath.Base(workspace)}) //nolint:staticcheck // as above
+	}
+	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == "server/discover" && how.impatient {
+				probe, cancel := context.WithTimeout(ctx, probePatience)
+				defer func() { failed.probeTimedOut = probe.Err() != nil; cancel() }()
+				ctx = probe
+			}
+			result, err := next(ctx, method, request)
+			if agreed, ok := result.(*mcp.InitializeResult); ok && s.remote != nil {
+				s.remote.revision.Store(&agreed.ProtocolVersion)
+			}
+			return result, err
+		}
+	})
+	return client
+}
+
+func (s *Session) established() {
+	if s.remote == nil || s.sse {
+		return
+	}
+	revision := s.Dialect().Revision
+	s.remote.revision.Store(&revision)
+	if revision < modernRevision {
+		s.listening = s.remote.listen(s.tap, s.sdk.ID())
+	}
+}

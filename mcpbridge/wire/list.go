@@ -1,0 +1,164 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"pillion/internal/api"
+)
+
+const (
+	// MaxItems is the length of the longest list that is read.
+	MaxItems = 10000
+	// maxBarrenPages ends a list whose cursors go on without new items.
+	maxBarrenPages = 100
+	// headerMark in a schema has an argument sent as an HTTP header too, which the SDK checks and does.
+	headerMark = "x-mcp-header"
+)
+
+var errTooMany = errors.New("the list is over the limit of 10,000")
+
+type listedTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+}
+
+// Tools lists the server's tools, in its order and without hashes.
+func (s *Session) Tools(ctx context.Context) ([]api.ServerTool, error) {
+	validHeaders := map[string]bool{}
+	listed, err := readList(ctx, s, "tools", func(tool listedTool) string { return tool.Name }, func(ctx context.Context, cursor string) error {
+		page, err := s.sdk.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
+		if err != nil {
+			return err
+		}
+		for _, tool := range page.Tools {
+			validHeaders[tool.Name] = true
+		}
+		return nil
+	})
+	if _, refused := errors.AsType[*ServerError](err); refused && s.capabilities().Tools == nil {
+		return nil, nil
+	} else if errors.Is(err, errTooMany) {
+		return nil, errors.New("it lists more than 10,000 tools, which is the limit; have it offer fewer")
+	} else if err != nil {
+		return nil, err
+	}
+	var tools []api.ServerTool
+	for _, tool := range listed {
+		if bytes.Contains(tool.InputSchema, []byte(headerMark)) && !validHeaders[tool.Name] {
+			fmt.Fprintf(s.options.Log, "left out the tool %q, whose %s is not valid\n", tool.Name, headerMark)
+			continue
+		}
+		tools = append(tools, api.ServerTool{Name: tool.Name, Description: tool.Description, Schema: compactSchema(tool.InputSchema)})
+	}
+	return tools, nil
+}
+
+func compactSchema(schema json.RawMessage) json.RawMessage {
+	var compact bytes.Buffer
+	if !bytes.HasPrefix(schema, []byte("{")) || json.Compact(&compact, schema) != nil {
+		return json.RawMessage(`{"type":"object"}`)
+	}
+	return bytes.ToValidUTF8(compact.Bytes(), []byte("\uFFFD"))
+}
+
+// toolsWithHeaders returns what the SDK needs of a page of tools.
+func toolsWithHeaders(result json.RawMessage) json.RawMessage {
+	var page struct {
+		Tools      []listedTool `json:"tools"`
+		NextCursor string       `json:"nextCursor,omitempty"`
+	}
+	if bytes.Contains(result, []byte(headerMark)) {
+		_ = json.Unmarshal(result, &page) // what does not fit stays empty
+	}
+	page.Tools = slices.DeleteFunc(page.Tools, func(tool listedTool) bool { return !bytes.Contains(tool.InputSchema, []byte(headerMark)) })
+	encoded, _ := json.Marshal(page)
+	return encoded
+}
+
+func (s *Session) capabilities() *mcp.ServerCapabilities {
+	return cmp.Or(s.sdk.InitializeResult().Capabilities, &mcp.ServerCapabilities{})
+}
+
+// Resources lists the server's resources, then its templates. With an error it returns those that it got.
+func (s *Session) Resources(ctx context.Context) ([]api.Resource, error) {
+	if s.capabilities().Resources == nil {
+		return nil, nil
+	}
+	type listed struct{ URI, URITemplate, Name, Description, MimeType string }
+	plain, err := readList(ctx, s, "resources", func(item listed) string { return item.URI }, func(ctx context.Context, cursor string) error {
+		_, err := s.sdk.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
+		return err
+	})
+	templates, templatesErr := readList(ctx, s, "resourceTemplates", func(item listed) string { return item.URITemplate }, func(ctx context.Context, cursor string) error {
+		_, err := s.sdk.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
+		return err
+	})
+	var resources []api.Resource
+	for _, item := range append(plain, templates...) {
+		resources = append(resources, api.Resource{
+			URI: cmp.Or(item.URI, item.URITemplate), Template: item.URI == "", Name: item.Name, Description: item.Description, MIME: item.MimeType,
+		})
+	}
+	return resources, errors.Join(err, templatesErr)
+}
+
+// Prompts lists the server's prompts. With an error it returns those that it got.
+func (s *Session) Prompts(ctx context.Context) ([]api.ServerPrompt, error) {
+	if s.capabilities().Prompts == nil {
+		return nil, nil
+	}
+	return readList(ctx, s, "prompts", func(item api.ServerPrompt) string { return item.Name }, func(ctx context.Context, cursor string) error {
+		_, err := s.sdk.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: cursor})
+		return err
+	})
+}
+
+// readList reads the items under field on every page, each name once.
+func readList[T any](ctx context.Context, s *Session, field string, name func(T) string, ask func(context.Context, string) error) ([]T, error) {
+	var items []T
+	names, cursors := map[string]bool{"": true}, map[string]bool{}
+	for cursor, barren := "", 0; !cursors[cursor] && barren < maxBarrenPages; barren++ {
+		cursors[cursor] = true
+		result, err := s.request(ctx, Caller{}, func(ctx context.Context, _ string) error { return ask(ctx, cursor) })
+		if refusal, ok := errors.AsType[*ServerError](err); ok && refusal.Code == jsonrpc.CodeMethodNotFound {
+			break
+		} else if err != nil {
+			return items, err
+		}
+		var page []T
+		if page, cursor, err = decodePage[T](result, field); err != nil {
+			return items, err
+		}
+		for _, item := range page {
+			if names[name(item)] {
+				continue
+			}
+			if len(items) == MaxItems {
+				return items, errTooMany
+			}
+			items, names[name(item)], barren = append(items, item), true, 0
+		}
+	}
+	return items, nil
+}
+
+// decodePage leaves empty each field of an item that has the wrong type.
+func decodePage[T any](result json.RawMessage, field string) (items []T, next string, err error) {
+	var page map[string]json.RawMessage
+	if json.Unmarshal(result, &page) != nil || (page[field] != nil && !bytes.ContainsAny(page[field][:1], "[n")) {
+		return nil, "", fmt.Errorf("its answer holds no list of %s", field)
+	}
+	_ = json.Unmarshal(page[field], &items)
+	_ = json.Unmarshal(page["nextCursor"], &next)
+	return items, next, nil
+}

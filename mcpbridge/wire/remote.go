@@ -1,0 +1,169 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"pillion/internal/plain"
+)
+
+const (
+	sessionHeader  = "Mcp-Session-Id"
+	revisionHeader = "Mcp-Protocol-Version"
+	// farewellPatience bounds the request that ends a session, which delays Pillion's exit.
+	farewellPatience = time.Second
+)
+
+// remote carries every HTTP request of one connection.
+type remote struct {
+	Remote
+	origin   *url.URL
+	revision atomic.Pointer[string]
+	// refusal is the status of the last request that failed.
+	refusal    atomic.Int32
+	overflowed atomic.Bool
+}
+
+func newRemote(target Remote) (*remote, error) {
+	origin, err := url.Parse(target.URL)
+	return &remote{Remote: target, origin: origin}, err
+}
+
+func (r *remote) connect(ctx context.Context, sse bool) (mcp.Connection, error) {
+	client := &http.Client{Transport: r, CheckRedirect: checkRedirect}
+	// Our own limit on a body, which gives the better error, comes first.
+	const eventLimit = MaxMessageBytes + 1<<20
+	if sse {
+		return (&mcp.SSEClientTransport{Endpoint: r.URL, HTTPClient: client, MaxEventSize: eventLimit}).Connect(ctx)
+	}
+	return (&mcp.StreamableClientTransport{Endpoint: r.URL, HTTPClient: client, MaxEventSize: eventLimit, MaxRetries: 2, DisableStandaloneSSE: true}).Connect(ctx)
+}
+
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if next.Method != via[0].Method || len(via) > 5 {
+		return errRedirected(next.URL)
+	}
+	return nil
+}
+
+func errRedirected(to *url.URL) error {
+	return fmt.Errorf(`it points to %s://%s%s, where Pillion does not follow; if you trust that address, make it the server's "url"`, to.Scheme, to.Host, to.EscapedPath())
+}
+
+func (r *remote) isStateless() bool {
+	if r == nil {
+		return false
+	}
+	revision := r.revision.Load()
+	return revision != nil && *revision >= modernRevision
+}
+
+func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
+	if origin(request.URL) != origin(r.origin) {
+		return nil, errRedirected(request.URL)
+	}
+	ctx := request.Context()
+	if request.Method == http.MethodDelete {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, farewellPatience)
+		defer cancel()
+	}
+	request = request.Clone(ctx)
+	r.addHeaders(request.Header)
+	response, err := r.Transport.RoundTrip(request)
+	if err != nil {
+		return nil, explainNetwork(err)
+	}
+	if response.StatusCode >= http.StatusBadRequest {
+		return r.refused(request, response)
+	}
+	stream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	response.Body = &limitedBody{ReadCloser: response.Body, remote: r, perLine: stream}
+	return response, nil
+}
+
+func origin(address *url.URL) string {
+	port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
+	return address.Scheme + "://" + strings.ToLower(address.Hostname()) + ":" + port
+}
+
+func (r *remote) addHeaders(header http.Header) {
+	if revision := r.revision.Load(); revision != nil && header.Get(revisionHeader) == "" {
+		header.Set(revisionHeader, *revision)
+	}
+	for name, value := range r.Headers {
+		if header.Get(name) == "" {
+			header.Set(name, strings.TrimSpace(value))
+		}
+	}
+	if header.Get("User-Agent") == "" {
+		header.Set("User-Agent", "pillion")
+	}
+}
+
+func explainNetwork(err error) error {
+	failed, ok := errors.AsType[*net.OpError](err)
+	switch {
+	case ok && (failed.Op == "dial" || failed.Op == "proxyconnect"):
+		return fmt.Errorf(`%w (%w); check its "url" and that it is running`, ErrNotRun, err)
+	case ok, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	return err
+}
+
+// refused passes on an answer that holds a JSON-RPC error, and makes an error of any other.
+func (r *remote) refused(request *http.Request, response *http.Response) (*http.Response, error) {
+	defer response.Body.Close()
+	status := response.StatusCode
+	r.refusal.Store(int32(status))
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+	// The specification has 404 for a forgotten session. Servers built on the TypeScript SDK's examples say 400.
+	forgotten := status == http.StatusNotFound || (status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session")))
+	if forgotten && request.Method == http.MethodPost && request.Header.Get(sessionHeader) != "" {
+		return nil, errExpired
+	}
+	if _, err := jsonrpc.DecodeMessage(body); err == nil && status != http.StatusUnauthorized && status < http.StatusTooManyRequests {
+		passed := *response
+		passed.Body = io.NopCloser(bytes.NewReader(body))
+		return &passed, nil
+	}
+	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		body = nil
+	}
+	return nil, &StatusError{Status: status, Body: plain.Line(string(body), 500)}
+}
+
+// limitedBody fails once a body, or one line of a stream, is over the limit.
+type limitedBody struct {
+	io.ReadCloser
+	remote  *remote
+	perLine bool
+	size    int
+}
+
+func (b *limitedBody) Read(buffer []byte) (int, error) {
+	if b.size > MaxMessageBytes {
+		b.remote.overflowed.Store(true)
+		return 0, ErrTooLarge
+	}
+	n, err := b.ReadCloser.Read(buffer)
+	b.size += n
+	if at := bytes.LastIndexByte(buffer[:n], '\n'); b.perLine && at >= 0 {
+		b.size = n - at
+	}
+	return n, err
+}

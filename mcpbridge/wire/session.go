@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"pillion/internal/api"
+)
+
+// codeRejected is the code by which the SDK marks a request that its transport failed.
+const codeRejected = -32005
+
+// Session is a connection to a server. It is safe for concurrent use.
+type Session struct {
+	options Options
+	sse     bool
+	// One of process and remote is set.
+	process *process
+	remote  *remote
+	tap     *tap
+	sdk     *mcp.ClientSession
+	// listening is closed once the server has had time to open the stream for its own requests.
+	listening <-chan struct{}
+}
+
+// Caller is on whose behalf a request is made. Either field may be nil.
+type Caller struct {
+	// Asker gets the server's questions to the user.
+	Asker    api.Asker
+	Progress func(line string)
+}
+
+// Dialect tells how the server speaks.
+func (s *Session) Dialect() Dialect {
+	return Dialect{Revision: s.sdk.InitializeResult().ProtocolVersion, SSE: s.sse}
+}
+
+// Instructions returns the server's advice on its use.
+func (s *Session) Instructions() string { return s.sdk.InitializeResult().Instructions }
+
+// Done is closed when the connection has ended, for any reason.
+func (s *Session) Done() <-chan struct{} { return s.tap.life.Done() }
+
+// Err says why the connection ended. It wraps [ErrLost].
+func (s *Session) Err() error {
+	if s.process != nil {
+		if how := s.process.ending(); how != "" {
+			return fmt.Errorf("%w: %s", ErrLost, how)
+		}
+	}
+	return ErrLost
+}
+
+// Close ends the connection and its requests, and returns when no process of it is left.
+func (s *Session) Close() {
+	if s.tap != nil {
+		_ = s.tap.Close()
+	}
+	if s.sdk != nil {
+		_ = s.sdk.Close()
+	}
+}
+
+// CallTool returns the result of tools/call as it was sent.
+func (s *Session) CallTool(ctx context.Context, caller Caller, name string, arguments json.RawMessage) (json.RawMessage, error) {
+	if s.listening != nil {
+		select {
+		case <-s.listening:
+		case <-ctx.Done():
+		}
+	}
+	if len(arguments) == 0 || string(arguments) == "null" {
+		arguments = json.RawMessage("{}")
+	}
+	return s.request(ctx, caller, func(ctx context.Context, token string) error {
+		_, err := s.sdk.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments, Meta: mcp.Meta{"progressToken": token}})
+		return err
+	})
+}
+
+// ReadResource returns the result of resources/read as it was sent.
+func (s *Session) ReadResource(ctx context.Context, caller Caller, uri string) (json.RawMessage, error) {
+	return s.request(ctx, caller, func(ctx context.Context, _ string) error {
+		_, err := s.sdk.ReadResource(ctx, &mcp.ReadResourceParams{URI: uri})
+		return err
+	})
+}
+
+// GetPrompt returns the result of prompts/get as it was sent.
+func (s *Session) GetPrompt(ctx context.Context, caller Caller, name string, arguments map[string]string) (json.RawMessage, error) {
+	return s.request(ctx, caller, func(ctx context.Context, _ string) error {
+		_, err := s.sdk.GetPrompt(ctx, &mcp.GetPromptParams{Name: name, Arguments: arguments})
+		return err
+	})
+}
+
+// request runs send, which calls the SDK, and returns the last result that the tap saw for it.
+func (s *Session) request(ctx context.Context, caller Caller, send func(ctx context.Context, progressToken string) error) (json.RawMessage, error) {
+	exchange := s.tap.begin(ctx, caller)
+	err := send(exchange.ctx, exchange.token)
+	result, sent := s.tap.finish(exchange)
+	if err == nil {
+		return result, nil
+	}
+	err = s.explain(ctx, err)
+	if !sent && errors.Is(err, ErrLost) {
+		return nil, fmt.Errorf("%w, so %w", err, ErrNotRun)
+	}
+	if errors.Is(err, errExpired) {
+		s.tap.end()
+	}
+	return nil, offerLinks(ctx, caller, err)
+}
+
+// explain takes the SDK's wrapping off an error.
+func (s *Session) explain(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	for _, own := range []error{ErrTooLarge, errMalformed} {
+		if errors.Is(err, own) {
+			return own
+		}
+	}
+	if s.remote != nil && s.remote.overflowed.Swap(false) {
+		return ErrTooLarge
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	answer, answered := errors.AsType[*jsonrpc.Error](err)
+	switch {
+	case errors.Is(err, mcp.ErrConnectionClosed) && s.process == nil, errors.Is(err, ErrLost):
+		return ErrLost
+	case errors.Is(err, mcp.ErrConnectionClosed):
+		return s.Err()
+	case answered && answer.Code != codeRejected:
+		return &ServerError{Code: answer.Code, Message: answer.Message, Data: answer.Data}
+	}
+	return err
+}
