@@ -59,6 +59,8 @@ func (c *Client) cure(f *fault) string {
 		return c.urlCure()
 	case badModel:
 		return fmt.Sprintf(`Check the model's name, %q, or choose one with "pillion setup".`, c.model.Name)
+	case noTools:
+		return "Pillion acts only through tools: " + cmp.Or(c.provider.ToolsCure, "choose a model that can call them") + "."
 	case noQuota:
 		return "Add credit at the provider, or switch to another profile."
 	case overflow:

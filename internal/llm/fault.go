@@ -28,6 +28,7 @@ const (
 	badKey
 	badURL
 	badModel
+	noTools
 	noQuota
 	overflow
 	filtered
@@ -127,10 +128,10 @@ func refusal(status int, header http.Header, body []byte) *fault {
 // classify goes by words as well as status, since endpoints agree on neither.
 func classify(status int, text string, askedToWait bool) kind {
 	switch {
-	case status == http.StatusRequestEntityTooLarge || mentions(text,
+	case status == http.StatusRequestEntityTooLarge || mentions(text, "request too large"), status != http.StatusTooManyRequests && mentions(text,
 		"context_length_exceeded", "exceed_context_size", "context length", "context window", "context size", "context limit",
 		"prompt is too long", "prompt too long", "input is too long", "input token count", "maximum model length",
-		"maximum prompt length", "request too large", "reduce the length of the messages"):
+		"maximum prompt length", "reduce the length of the messages"):
 		return overflow
 	case status == http.StatusPaymentRequired || mentions(text, "insufficient_quota", "credit balance", "insufficient balance", "insufficient credits"),
 		!askedToWait && mentions(text, "exceeded your current quota"):
@@ -139,6 +140,8 @@ func classify(status int, text string, askedToWait bool) kind {
 		return rateLimited
 	case status == http.StatusUnauthorized || mentions(text, "invalid_api_key", "api key not valid", "valid api key"):
 		return badKey
+	case mentions(text, "not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja"):
+		return noTools
 	case mentions(text, "model_not_found", "deploymentnotfound", "model not exist", "not a valid model", "invalid model", "unknown model"),
 		status == http.StatusNotFound && mentions(text, "model"):
 		return badModel

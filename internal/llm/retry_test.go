@@ -77,7 +77,7 @@ func TestRateLimits(t *testing.T) {
 		return reply{Status: 429, Text: "Slow down", Header: http.Header{header: {value}}}
 	}
 	bothAPIs(t, func(t *testing.T, api string) {
-		perMinute := reply{Status: 429, Body: `[{"error":{"message":"You exceeded your current quota. Please retry in 12.5s."}}]`}
+		perMinute := reply{Status: 429, Body: `[{"error":{"message":"You exceeded your current quota: input token count. Please retry in 12.5s."}}]`}
 		date := time.Now().Add(90 * time.Second).UTC().Format(http.TimeFormat)
 		f := scripted(t, api, limited("Retry-After", "7"), limited("Retry-After-Ms", "20"), perMinute, limited("Retry-After", date), reply{Text: "Hi"})
 		f.ask()
@@ -117,6 +117,7 @@ func TestFinalErrorsGiveCauseAndCure(t *testing.T) {
 			{400, `{"type":"error","error":{"message":"Your credit balance is too low"}}`, "too low", "Add credit"},
 			{400, `[{"error":{"code":400,"message":"API key not valid."}}]`, "400: API key not valid", "apiKey"},
 			{404, `{"error":"model 'x' not found"}`, "404: model 'x' not found", `name, "scripted"`},
+			{400, `{"error":{"message":"gemma does not support tools"}}`, "not support tools", "a model that can call them"},
 			{404, `{"detail":"Not Found"}`, "404: Not Found", "baseUrl"},
 			{404, "<!DOCTYPE html>\n<title>\nNo such\npage</title><body>…", `a web page, "No such page"`, "baseUrl"},
 			{200, "<html><body>Sign in</body></html>", "a web page", "baseUrl"},
