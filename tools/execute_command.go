@@ -95,8 +95,9 @@ func (c *Commands) describe(_ context.Context, call Call, args executeArgs) (Pla
 	}
 	command := shell.Parse(args.Command, c.shell.Dialect)
 	command.Dir, command.Background = dir.Abs, args.Background
+	folders := append([]action.Path{dir}, c.inspectPaths(call.TaskID, &command)...)
 	return Plan{
-		Action: action.Action{Kind: action.Run, Title: "Run " + plain.Line(args.Command, 100), Paths: []action.Path{dir}, Command: &command},
+		Action: action.Action{Kind: action.Run, Title: "Run " + plain.Line(args.Command, 100), Paths: folders, Command: &command},
 		Run:    func(ctx context.Context) (Result, error) { return c.run(ctx, call, command, args.limit()) },
 	}, nil
 }

@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"pillion/internal/action"
+	"pillion/internal/config"
 	"pillion/internal/output"
 	"pillion/internal/secrets"
+	"pillion/internal/workspace"
 	"pillion/tools"
 )
 
@@ -31,21 +33,16 @@ type commandRig struct {
 	call     tools.Call
 }
 
-func (r *commandRig) Root() string { return r.root }
-
-func (r *commandRig) Resolve(_, path string) (action.Path, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.root, path)
-	}
-	return action.Path{Abs: path}, nil
-}
-
 func newCommandRig(t *testing.T) *commandRig {
 	var masker secrets.Masker
 	masker.Add(commandSecret)
 	outputs := output.New(t.TempDir(), &masker)
-	r := &commandRig{t: t, root: t.TempDir(), call: tools.Call{TaskID: "task"}}
-	r.commands = tools.NewCommands(r, outputs, &masker)
+	r := &commandRig{t: t, call: tools.Call{TaskID: "task"}}
+	ws, err := workspace.New(workspace.Options{Roots: []string{t.TempDir()}, Dirs: config.Dirs{Config: t.TempDir(), State: t.TempDir()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.root, r.commands = ws.Root(), tools.NewCommands(ws, outputs, &masker)
 	r.tools = append(r.commands.Tools(), tools.ReadOutput(outputs))
 	t.Cleanup(r.commands.Close)
 	return r
@@ -138,6 +135,29 @@ func TestCommandIsDescribedWithoutRunning(t *testing.T) {
 	} {
 		if _, err := r.plan("execute_command", arguments); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: %v", arguments, err)
+		}
+	}
+}
+
+func TestCommandIsDescribedWithThePathsThatItNames(t *testing.T) {
+	t.Parallel()
+	r := newCommandRig(t)
+	r.execute("mkdir sub; touch a sub/.env hidden; echo hidden > .pillionignore; ln -s sub/.env link; ln -s .. up", "")
+	for line, want := range map[string]string{
+		"cat a .envy": "", "cd sub && ls": "", "cd " + r.root + " && ls": "",
+		"cd .. && ls": "outside", "cd up": "outside", "cd sub; cd ../..": "outside",
+		"cat sub/.env": "sub/.env", "cd sub && cat .env": "sub/.env", "cat link": "sub/.env", "a --file=hidden": "hidden",
+	} {
+		plan, err := r.plan("execute_command", fmt.Sprintf(`{"command":%q}`, line))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := plan.Action.Command.Opaque
+		if slices.ContainsFunc(plan.Action.Paths, func(path action.Path) bool { return path.Outside }) {
+			got += "outside"
+		}
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q", line, got)
 		}
 	}
 }

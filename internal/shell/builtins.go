@@ -8,7 +8,7 @@ import (
 
 // activeBuiltins are those of bash and dash that can do more than their words show. With them go the
 // reserved words that a shell may take as syntax where the parser saw a name.
-var activeBuiltins = strings.Fields(`. alias bg bind builtin caller compgen complete compopt coproc declare disown
+var activeBuiltins = strings.Fields(`. alias bg bind builtin caller chdir compgen complete compopt coproc declare disown
 	enable eval exec export fc fg function getopts hash history jobs let local mapfile popd pushd read readarray readonly
 	select set shopt source suspend time trap typeset ulimit umask unalias unset [[ ! { }`)
 

@@ -87,7 +87,7 @@ func whyAmbiguous(line string) string {
 func whyOpaque(node syntax.Node, line string) string {
 	switch node := node.(type) {
 	case *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.IfClause,
-		*syntax.WhileClause, *syntax.Word, *syntax.Lit:
+		*syntax.Word, *syntax.Lit:
 		return ""
 	case *syntax.CallExpr:
 		return whyCallOpaque(wordsOf(node.Args))
@@ -152,6 +152,8 @@ func whyCallOpaque(words []string) string {
 		safe = len(args) > 0 && args[0] != Unknown && !strings.HasPrefix(args[0], "-") && !storesCount.MatchString(args[0])
 	case "test", "[":
 		safe = !slices.ContainsFunc(args, func(arg string) bool { return arg == "-v" || arg == "-R" || arg == Unknown })
+	case "cd":
+		return unless(len(args) == 1 && args[0] != Unknown && !strings.HasPrefix(args[0], "-"), "the folder that it changes to is not known")
 	case "command":
 		safe = looksUp(words)
 	case "wait":

@@ -16,6 +16,7 @@ func TestParse(t *testing.T) {
 		"a $(b c) d":                       `[["a"] ["b" "c"]] it uses the output of a command as an argument`,
 		"a > f":                            `[["a"]] it redirects to a file`,
 		"X=1 a":                            `[["a"]] it sets a variable`,
+		"cd ~":                             `[["cd"]] the folder that it changes to is not known`,
 		"a (":                              `[] it does not parse`,
 	} {
 		if command := Parse(line, Bash); fmt.Sprintf("%q %s", command.Words, command.Opaque) != want {

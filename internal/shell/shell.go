@@ -53,5 +53,5 @@ func (s Shell) Args(line string) []string {
 
 // Steers reports whether an environment variable would make a shell read a line otherwise than [Parse] did.
 func Steers(name string) bool {
-	return name == "BASH_ENV" || name == "SHELLOPTS" || name == "BASHOPTS" || strings.HasPrefix(name, "BASH_FUNC_")
+	return name == "BASH_ENV" || name == "CDPATH" || name == "SHELLOPTS" || name == "BASHOPTS" || strings.HasPrefix(name, "BASH_FUNC_")
 }
