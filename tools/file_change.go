@@ -110,7 +110,7 @@ func (f *fileTools) textOf(path action.Path, state workspace.State) (textFile, e
 // planText plans to make content the file's text.
 func (f *fileTools) planText(call Call, file textFile, content string) (Plan, error) {
 	name := f.name(file.path)
-	after := workspace.State{Kind: workspace.File, Mode: file.state.Mode, Data: file.format.Encode(content)}
+	after := workspace.State{Kind: workspace.File, Data: file.format.Encode(content)}
 	switch {
 	case strings.Count(content, secrets.Mask) > strings.Count(file.content, secrets.Mask):
 		return Plan{}, fmt.Errorf("%s was not written: %s stands for a secret that you cannot see, and would replace it. Use edit_file on the text around it", name, secrets.Mask)

@@ -3,9 +3,6 @@ package text
 import (
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 func toLF(content string) string {
@@ -39,11 +36,14 @@ func endingAt(content string, offset int) string {
 // withEndings returns what to put in place of content[start:end] so that it reads as replacement, which has LF
 // endings. Lines that stay keep their endings, and new ones take that of their place.
 func withEndings(content string, start, end int, replacement string) string {
+	if !strings.Contains(content[start:end], "\r") && endingAt(content, end) == "\n" && endingAt(content, start) == "\n" {
+		return replacement
+	}
 	old := splitLines(content[start:end])
 	lines := splitLines(replacement)
 	var result strings.Builder
 	next, offset := 0, start
-	for _, change := range lcs.DiffLines(splitLines(toLF(content[start:end])), lines) {
+	for _, change := range diffLines(splitLines(toLF(content[start:end])), lines) {
 		kept := strings.Join(old[next:change.Start], "")
 		result.WriteString(kept)
 		offset += len(kept)
@@ -71,7 +71,7 @@ func Amend(content, version string) (string, error) {
 	old, lines := splitLines(toLF(content)), splitLines(toLF(version))
 	var result strings.Builder
 	next := 0
-	for _, change := range lcs.DiffLines(splitLines(Display(toLF(content))), lines) {
+	for _, change := range diffLines(splitLines(Display(toLF(content))), lines) {
 		added := strings.Join(lines[change.ReplStart:change.ReplEnd], "")
 		if err := checkEncodable(content, added); err != nil {
 			return "", err
@@ -80,36 +80,4 @@ func Amend(content, version string) (string, error) {
 		next = change.End
 	}
 	return withEndings(content, 0, len(content), result.String()+strings.Join(old[next:], "")), nil
-}
-
-// Diff returns a unified diff for display. An empty name stands for a file that does not exist.
-func Diff(oldName, newName, before, after string) string {
-	label := func(side, name string) string {
-		if name == "" {
-			return "/dev/null"
-		}
-		return side + strings.TrimPrefix(name, "/")
-	}
-	if toLF(before) != toLF(after) {
-		before, after = toLF(before), toLF(after)
-	}
-	return Display(udiff.Unified(label("a/", oldName), label("b/", newName), before, after))
-}
-
-// FirstChange returns the number of the first line that differs.
-func FirstChange(before, after string) int {
-	same := 0
-	for same < len(before) && same < len(after) && before[same] == after[same] {
-		same++
-	}
-	return lineAt(after, same)
-}
-
-// Count returns how many lines a change adds and removes.
-func Count(before, after string) (added, removed int) {
-	for _, change := range lcs.DiffLines(splitLines(before), splitLines(after)) {
-		added += change.ReplEnd - change.ReplStart
-		removed += change.End - change.Start
-	}
-	return added, removed
 }

@@ -16,7 +16,7 @@ type side struct {
 
 func newSide(base []string, content string) *side {
 	lines := splitLines(content)
-	return &side{lines: lines, changes: lcs.DiffLines(base, lines)}
+	return &side{lines: lines, changes: diffLines(base, lines)}
 }
 
 // take consumes the next change if it belongs to the region of base from start to end, and returns the region's

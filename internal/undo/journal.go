@@ -34,11 +34,11 @@ func (j *Journal) Apply(ctx context.Context, taskID string, step int64, changes 
 func (j *Journal) apply(ctx context.Context, origin store.Change, changes []workspace.Change) (unsaved bool, err error) {
 	j.writing.Lock()
 	defer j.writing.Unlock()
+	if err := errors.Join(j.verify(changes), ctx.Err()); err != nil {
+		return false, err
+	}
 	records := make([]store.Change, len(changes))
 	for i, change := range changes {
-		if err := errors.Join(ctx.Err(), j.files.Verify(change)); err != nil {
-			return false, err
-		}
 		records[i] = origin
 		records[i].Path, records[i].MovedFrom = change.Path, change.From
 		records[i].Before, records[i].After = stored(change.Before), stored(change.After)
@@ -55,6 +55,20 @@ func (j *Journal) apply(ctx context.Context, origin store.Change, changes []work
 	}
 	j.files.Announce(changes)
 	return unsaved, nil
+}
+
+// verify checks all that can be checked before the first change. Each is checked again as it is made.
+func (j *Journal) verify(changes []workspace.Change) error {
+	var going links
+	for _, change := range changes {
+		if change.Before.Kind == workspace.Link {
+			going = append(going, change.Path)
+		}
+		if err := j.files.Verify(change); err != nil && !going.hide(change.Path) {
+			return err
+		}
+	}
+	return nil
 }
 
 // giveUp forgets the changes after the one that failed. That one stays on record, since an editor may still

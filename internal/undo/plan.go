@@ -63,8 +63,9 @@ func (j *Journal) negotiate(ctx context.Context, verb, taskID string, records []
 }
 
 func (j *Journal) plan(records []store.Change) (clean, conflicts reversal, kept []string) {
+	going := linksMadeBy(records)
 	for _, group := range groups(records) {
-		switch one, merges, possible := j.reverse(group); {
+		switch one, merges, possible := j.reverse(group, going); {
 		case !possible:
 			if last := group[len(group)-1]; isFile(restored(last.Before)) || isFile(restored(last.After)) {
 				kept = append(kept, j.files.Name(last.Path))
@@ -78,19 +79,36 @@ func (j *Journal) plan(records []store.Change) (clean, conflicts reversal, kept 
 	return clean, conflicts, kept
 }
 
+// links are the paths of links that will be gone by the time that anything is written below them.
+type links []string
+
+func (l links) hide(path string) bool {
+	return slices.ContainsFunc(l, func(link string) bool { return link != path && workspace.Holds(link, path) })
+}
+
+func linksMadeBy(records []store.Change) (made links) {
+	_, last := ends(records)
+	for path, state := range last {
+		if state.Kind == workspace.Link {
+			made = append(made, path)
+		}
+	}
+	return made
+}
+
 // reverse plans for one group. It is not possible in .git, through a link that has appeared, or at the cost of unsaved text.
-func (j *Journal) reverse(group []store.Change) (one reversal, clean, possible bool) {
-	now, err := j.load(group)
+func (j *Journal) reverse(group []store.Change, going links) (one reversal, clean, possible bool) {
+	now, err := j.load(group, going)
 	if err != nil {
 		return one, false, false
 	}
 	then, clean := rewind(now, group)
 	for path, state := range then {
-		if state.Same(now[path]) {
+		if state.Identical(now[path]) {
 			continue
 		}
 		change := workspace.Change{Path: path, Before: now[path], After: state}
-		if j.files.InGit(path) || change.Before.Unsaved && state.Kind != workspace.File || j.files.Verify(change) != nil {
+		if j.files.InGit(path) || change.Before.Unsaved && state.Kind != workspace.File || !going.hide(path) && j.files.Verify(change) != nil {
 			return one, false, false
 		}
 		one.changes = append(one.changes, change)

@@ -24,7 +24,7 @@ func (j *Journal) Changes(ctx context.Context, taskIDs []string) ([]api.FileChan
 	for _, group := range groups(changes) {
 		_, last := ends(group)
 		first, _ := rewind(last, group)
-		if now, err := j.load(group); err != nil || !maps.EqualFunc(first, now, workspace.State.Same) {
+		if now, err := j.load(group, nil); err != nil || !maps.EqualFunc(first, now, workspace.State.Same) {
 			shown = append(shown, j.compare(first, last)...)
 		}
 	}
@@ -32,11 +32,13 @@ func (j *Journal) Changes(ctx context.Context, taskIDs []string) ([]api.FileChan
 	return shown, ctx.Err()
 }
 
-// load returns the present state of a group's paths.
-func (j *Journal) load(group []store.Change) (now states, err error) {
+// load returns the present state of a group's paths. Nothing stands behind a link that is about to go.
+func (j *Journal) load(group []store.Change, going links) (now states, err error) {
 	now, _ = ends(group)
 	for path := range now {
-		if now[path], err = j.files.Load(path); err != nil {
+		if going.hide(path) {
+			now[path] = workspace.State{}
+		} else if now[path], err = j.files.Load(path); err != nil {
 			return nil, err
 		}
 	}

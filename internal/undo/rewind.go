@@ -66,7 +66,7 @@ func groups(changes []store.Change) [][]store.Change {
 // rewind returns now without one group's changes, and with all that anyone else changed between and after them.
 // If that cannot be, clean is false and the others' changes give way where they must.
 func rewind(now states, changes []store.Change) (then states, clean bool) {
-	if first, _ := ends(changes); maps.EqualFunc(first, now, workspace.State.Same) {
+	if first, _ := ends(changes); maps.EqualFunc(first, now, workspace.State.Identical) {
 		return now, true
 	}
 	then, clean = maps.Clone(now), true
@@ -96,6 +96,9 @@ func (s states) moveBack(change store.Change) (clean bool) {
 }
 
 func takeBack(now, before, after workspace.State) (then workspace.State, clean bool) {
+	if now.Kind == before.Kind && now.Kind == after.Kind && now.Mode == after.Mode {
+		now.Mode = before.Mode
+	}
 	switch {
 	case now.Same(before):
 		return now, true

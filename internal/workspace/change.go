@@ -128,7 +128,7 @@ func create(path string, state State) error {
 	case Link:
 		return os.Symlink(string(state.Data), path)
 	case Folder:
-		if err := os.Mkdir(path, 0o777); err != nil || state.Mode == 0 {
+		if err := os.MkdirAll(path, 0o777); err != nil || state.Mode == 0 {
 			return err
 		}
 		return os.Chmod(path, state.Mode)
@@ -144,7 +144,7 @@ func writeFile(path string, state State) error {
 		return overwrite(path, state.Data)
 	}
 	mode, initial := state.Mode, fs.FileMode(0o600)
-	if exists {
+	if mode == 0 && exists {
 		mode = keptMode(old)
 	} else if mode == 0 {
 		initial = 0o666

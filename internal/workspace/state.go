@@ -29,7 +29,7 @@ const (
 // State is all that is needed to bring an entry back.
 type State struct {
 	Kind Kind
-	// Mode is 0 for a new entry that takes the default.
+	// Mode is 0 to keep that of the entry, or for a new one to take the default.
 	Mode fs.FileMode
 	// Data is a file's bytes or a link's target.
 	Data []byte
@@ -39,6 +39,11 @@ type State struct {
 
 // Same compares kind and content.
 func (s State) Same(other State) bool { return s.Kind == other.Kind && bytes.Equal(s.Data, other.Data) }
+
+// Identical compares modes too, where both are known.
+func (s State) Identical(other State) bool {
+	return s.Same(other) && (s.Mode == other.Mode || s.Mode == 0 || other.Mode == 0)
+}
 
 // Text returns a file's text or a line about a link, and nothing for anything else.
 func (s State) Text() string {

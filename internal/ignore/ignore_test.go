@@ -1,0 +1,41 @@
+package ignore
+
+import (
+	"strings"
+	"testing"
+)
+
+// The workspace's tests compare whole trees with git check-ignore.
+
+func TestFoldedCase(t *testing.T) {
+	var none *Rules
+	if !none.Add("/w", "Secret/*.TXT", true).Match("/w/sEcret/a.txt", false) {
+		t.Error("case mattered where the file system disregards it")
+	}
+	if none.Add("/w", "BUILD", false).Match("/w/build", true) {
+		t.Error("case did not matter where the file system regards it")
+	}
+}
+
+func TestManyWildcardsEnd(t *testing.T) {
+	var none *Rules
+	rules := none.Add("/", strings.Repeat("*a", 50)+"b\n"+strings.Repeat("**/a/", 50)+"b", false)
+	if rules.Match("/"+strings.Repeat("a/", 200)+strings.Repeat("a", 200), false) {
+		t.Error("a path without b matched")
+	}
+}
+
+func FuzzMatch(f *testing.F) {
+	f.Add("a/**/[[:alpha:]-z]\\ ", "a/b/c ")
+	f.Add("[\\", "[")
+	f.Fuzz(func(t *testing.T, content, path string) {
+		var none *Rules
+		rules := none.Add("/w", content, false)
+		if rules.Match("/other/"+path, true) {
+			t.Error("rules reached beyond their folder")
+		}
+		if rules.Match("/w/"+path, false) && none.Add("/w", content+"\n!*", false).Match("/w/"+path, false) {
+			t.Error("the last pattern did not win")
+		}
+	})
+}
