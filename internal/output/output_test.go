@@ -139,7 +139,7 @@ func TestALongStreamShowsBothEndsAndPagesTheRest(t *testing.T) {
 	fmt.Fprint(stream, text)
 	shown, path := stream.Take()
 	stream.Release()
-	if !strings.HasSuffix(shown, "€last.") || !utf8.ValidString(shown) || len(shown) > HeadSize+TailSize+200 || path == "" || readOn(t, s, shown) != text {
+	if !strings.HasSuffix(shown, "€last.") || !utf8.ValidString(shown) || len(shown) > headSize+tailSize+200 || path == "" || readOn(t, s, shown) != text {
 		t.Errorf("%d bytes shown, stored at %q", len(shown), path)
 	}
 }

@@ -68,7 +68,7 @@ func existing(dir string) string {
 
 func (f stored) readAt(buffer []byte, offset int64) (data []byte, last bool, err error) {
 	n, err := f.ReadAt(buffer[:min(int64(len(buffer)), f.size-offset)], offset)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return buffer[:n], true, nil
 	}
 	return buffer[:n], offset+int64(n) >= f.size, err

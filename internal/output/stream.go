@@ -13,8 +13,8 @@ import (
 const (
 	// DiskLimit is the most bytes of one stream that are stored. Its end is shown all the same.
 	DiskLimit = 64 << 20
-	// HeadSize and TailSize are the bytes shown of a long stream. The end gets more, since failures are told there.
-	HeadSize, TailSize = 4_000, 12_000
+	// headSize and tailSize are the bytes shown of a long stream. The end gets more, since failures are told there.
+	headSize, tailSize = 4_000, 12_000
 	// liveSize is the most that waits for the user's live view; older text is skipped.
 	liveSize = 16 << 10
 )
@@ -62,8 +62,8 @@ func (s maskedWriter) Write(p []byte) (int, error) {
 		s.onDisk += int64(n)
 	}
 	s.size += int64(len(p))
-	room := min(HeadSize-len(s.head), len(p))
-	s.head, s.tail = append(s.head, p[:room]...), appendLast(s.tail, p[room:], TailSize)
+	room := min(headSize-len(s.head), len(p))
+	s.head, s.tail = append(s.head, p[:room]...), appendLast(s.tail, p[room:], tailSize)
 	s.live = appendLast(s.live, p, liveSize)
 	return len(p), nil
 }
