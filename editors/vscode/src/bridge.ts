@@ -1,0 +1,71 @@
+// What the extension and its webview say to each other. The sidecar's own methods pass through unchanged.
+import type * as api from "./protocol";
+
+export type Page = "chat" | "history" | "servers" | "addServer" | "tools" | "changes" | "audit";
+
+/** Connection says whether the sidecar runs, and if not, why. */
+export type Connection =
+  { state: "starting" | "ready" | "untrusted" | "noFolder" } | { state: "failed"; reason: string };
+
+/** ChangeSummary is a changed file without its texts, which only the diff editor needs. */
+export interface ChangeSummary extends Pick<api.FileChange, "path" | "name" | "operation"> {
+  added: number;
+  removed: number;
+}
+
+export interface OpenPrompt extends Omit<api.Prompt, "files"> {
+  files: ChangeSummary[];
+  /** Amended is true while the diff editor holds the user's own version. */
+  amended: boolean;
+}
+
+/** SelectionLabel names the editor's selection. Key differs for each range. */
+export interface SelectionLabel {
+  key: string;
+  label: string;
+}
+
+export type ViewCommand = "restart" | "showOutput" | "openSettings" | "openMcp" | "manageTrust" | "openFolder";
+
+export interface HostRequests {
+  /** Ready is the view's first message. It answers with the task that was open last. */
+  ready: { params: api.Empty; result: api.TaskRef };
+  remember: { params: api.TaskRef; result: unknown };
+  /** Send adds the active file, and the selection if asked, to a message. */
+  send: { params: { message: api.Message; withSelection: boolean }; result: api.Task };
+  answer: { params: { id: string; answer: api.Answer }; result: unknown };
+  showProposal: { params: api.PromptRef; result: unknown };
+  changes: { params: { taskId: string }; result: { files: ChangeSummary[]; note?: string } };
+  showChanges: { params: api.UndoParams; result: unknown };
+  /** OpenFile takes an absolute path, or one relative to a workspace folder. */
+  openFile: { params: { path: string; line?: number }; result: unknown };
+  /** Image answers with a data URL. */
+  image: { params: api.ImageFile; result: string };
+  copy: { params: { text: string }; result: unknown };
+  command: { params: { name: ViewCommand }; result: unknown };
+}
+
+export interface HostEvents {
+  connection: Connection;
+  prompts: OpenPrompt[];
+  selection: SelectionLabel | null;
+  navigate: Page;
+  act: "newTask" | "stop" | "setup";
+  insert: string;
+}
+
+export type Requests = api.ClientRequests & HostRequests;
+export type Events = api.ServerNotifications & HostEvents;
+export type ViewEvent = { [Name in keyof Events]: { name: Name; data: Events[Name] } }[keyof Events];
+
+export interface ToHost {
+  id: number;
+  method: keyof Requests;
+  params: unknown;
+}
+
+export type ToView = { events: ViewEvent[] } | { id: number; result?: unknown; error?: string };
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,88 @@
+import { relative } from "node:path";
+import * as vscode from "vscode";
+import { CodeActionRequest, type Command, ExecuteCommandRequest } from "vscode-languageclient";
+import { messageOf, type Page } from "../bridge";
+import { openConfig } from "./files";
+import type { Parts } from "./handlers";
+import { notifyError } from "./notify";
+import { activeSelection } from "./selection";
+import type { Sidecar } from "./sidecar";
+
+export function registerCommands({ sidecar, view, prompts }: Parts, output: vscode.OutputChannel): vscode.Disposable {
+  const go = (page: Page) => () => view.reveal({ name: "navigate", data: page });
+  const config = (file: "settings" | "mcp" | "modes", template: string) => async () =>
+    openConfig((await sidecar.call("pillion/state", {})).files[file], template);
+  const commands: Record<string, (uri?: vscode.Uri, several?: unknown) => unknown> = {
+    focusChat: go("chat"),
+    showHistory: go("history"),
+    showServers: go("servers"),
+    showChanges: go("changes"),
+    showAudit: go("audit"),
+    newTask: () => view.reveal({ name: "act", data: "newTask" }),
+    chooseModel: () => view.reveal({ name: "act", data: "setup" }),
+    stopTask: () => view.post({ name: "act", data: "stop" }),
+    addToChat: (uri, several) => view.reveal({ name: "insert", data: mentions(uri, several) }),
+    explainSelection: () => runCodeAction(sidecar, "explain"),
+    fixSelection: () => runCodeAction(sidecar, "fix"),
+    improveSelection: () => runCodeAction(sidecar, "improve"),
+    approveEdit: (uri) => prompts.answerFromDiff(uri ?? activeUri(), true),
+    denyEdit: (uri) => prompts.answerFromDiff(uri ?? activeUri(), false),
+    openSettings: config("settings", "{\n}\n"),
+    openMcp: config("mcp", '{\n  "mcpServers": {}\n}\n'),
+    openModes: config("modes", "customModes: []\n"),
+    showOutput: () => output.show(),
+    restart: () => sidecar.restart(),
+  };
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`pillion.${name}`, async (uri?: unknown, several?: unknown) => {
+        try {
+          await run(uri instanceof vscode.Uri ? uri : undefined, several);
+        } catch (error) {
+          notifyError(messageOf(error));
+        }
+      }),
+    ),
+  );
+}
+
+function activeUri(): vscode.Uri | undefined {
+  return vscode.window.activeTextEditor?.document.uri;
+}
+
+/** The explorer passes all that is chosen in it; from an editor it is the file and its selected lines. */
+function mentions(uri: vscode.Uri | undefined, several: unknown): string {
+  if (Array.isArray(several)) return (several as vscode.Uri[]).map((one) => mention(one, "")).join(" ");
+  const file = uri ?? activeUri();
+  const selection = activeSelection();
+  if (file?.scheme !== "file") return "";
+  return mention(file, selection?.path === file.fsPath ? `:${selection.startLine}-${selection.endLine}` : "");
+}
+
+function mention(uri: vscode.Uri, lines: string): string {
+  const primary =
+    vscode.workspace.getWorkspaceFolder(uri)?.index === 0 ? vscode.workspace.workspaceFolders?.[0] : undefined;
+  const path = primary ? relative(primary.uri.fsPath, uri.fsPath) || "." : uri.fsPath;
+  const word = (process.platform === "win32" ? path.replaceAll("\\", "/") : path) + lines;
+  return /\s/.test(word) ? `@"${word}"` : `@${word}`;
+}
+
+/** The menu runs the same actions as the light bulb, so that their wording lives in the sidecar alone. */
+async function runCodeAction(sidecar: Sidecar, verb: string): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor) return;
+  const client = await sidecar.running();
+  const convert = client.code2ProtocolConverter;
+  const problems = vscode.languages
+    .getDiagnostics(editor.document.uri)
+    .filter(({ range }) => range.intersection(editor.selection));
+  const actions = await client.sendRequest(CodeActionRequest.type, {
+    textDocument: convert.asTextDocumentIdentifier(editor.document),
+    range: convert.asRange(editor.selection),
+    context: { diagnostics: await convert.asDiagnostics(problems) },
+  });
+  const action = actions?.find(({ title }) => title.toLowerCase().includes(verb));
+  const command = typeof action?.command === "string" ? (action as Command) : action?.command;
+  if (!command) throw new Error("Select some text in a file first.");
+  await client.sendRequest(ExecuteCommandRequest.type, { command: command.command, arguments: command.arguments });
+}

@@ -1,0 +1,100 @@
+// Answers the sidecar's questions with what the editor and its other language servers know.
+import * as vscode from "vscode";
+import type { Diagnostic, Diagnostics, DiagnosticsParams, Empty, Files, Location, Locations } from "../protocol";
+import type { Sidecar } from "./sidecar";
+
+const severities = ["error", "warning", "information", "hint"] as const;
+const catchUpMs = 2000;
+const quietMs = 400;
+
+export function serveEditor(sidecar: Sidecar): void {
+  sidecar.handle("pillion/diagnostics", diagnostics);
+  sidecar.handle("pillion/definitions", (at) => locate("vscode.executeDefinitionProvider", at));
+  sidecar.handle("pillion/references", (at) => locate("vscode.executeReferenceProvider", at));
+  sidecar.handle("pillion/save", save);
+}
+
+async function diagnostics({ paths = [], fresh }: DiagnosticsParams): Promise<Diagnostics> {
+  const uris = paths.map((path) => vscode.Uri.file(path));
+  const closed = uris.filter((uri) => !openDocument(uri));
+  const settled = fresh || closed.length > 0 ? catchUp(uris) : undefined;
+  // A file that was deleted, or is not text, has nothing to report.
+  await Promise.allSettled(closed.map(async (uri) => vscode.workspace.openTextDocument(uri)));
+  await settled;
+  const found =
+    uris.length > 0
+      ? uris.map((uri) => [uri, vscode.languages.getDiagnostics(uri)] as const)
+      : vscode.languages.getDiagnostics();
+  return {
+    diagnostics: found
+      .filter(([uri]) => uri.scheme === "file")
+      .flatMap(([uri, all]) => all.map((one) => toDiagnostic(uri, one))),
+  };
+}
+
+/** CatchUp resolves once diagnostics have changed and then rested, or at the limit. */
+function catchUp(uris: vscode.Uri[]): Promise<void> {
+  const watched = new Set(uris.map(String));
+  return new Promise((resolve) => {
+    let quiet: NodeJS.Timeout | undefined;
+    const limit = setTimeout(finish, catchUpMs);
+    const listener = vscode.languages.onDidChangeDiagnostics((event) => {
+      if (watched.size > 0 && !event.uris.some((uri) => watched.has(String(uri)))) return;
+      clearTimeout(quiet);
+      quiet = setTimeout(finish, quietMs);
+    });
+    function finish() {
+      clearTimeout(limit);
+      clearTimeout(quiet);
+      listener.dispose();
+      resolve();
+    }
+  });
+}
+
+function toDiagnostic(uri: vscode.Uri, { range, severity, message, source }: vscode.Diagnostic): Diagnostic {
+  return { ...toLocation(uri, range), severity: severities[severity], message, source };
+}
+
+function toLocation(uri: vscode.Uri, { start }: vscode.Range): Location {
+  return { path: uri.fsPath, line: start.line + 1, column: start.character + 1 };
+}
+
+async function locate(command: string, { path, line, column }: Location): Promise<Locations> {
+  const { uri } = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
+  const position = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
+  const found = await vscode.commands.executeCommand<(vscode.Location | vscode.LocationLink)[] | undefined>(
+    command,
+    uri,
+    position,
+  );
+  const places = (found ?? []).map((place) =>
+    "targetUri" in place
+      ? new vscode.Location(place.targetUri, place.targetSelectionRange ?? place.targetRange)
+      : place,
+  );
+  return {
+    locations: places.filter((place) => place.uri.scheme === "file").map((place) => toLocation(place.uri, place.range)),
+  };
+}
+
+/** Only a command saves without formatting, and it acts on the active editor, so each file takes a turn as that. */
+async function save({ paths }: Files): Promise<Empty> {
+  const previous = vscode.window.activeTextEditor;
+  for (const path of paths) {
+    const document = openDocument(vscode.Uri.file(path));
+    if (!document?.isDirty) continue;
+    await vscode.window.showTextDocument(document, { preserveFocus: true });
+    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+  }
+  if (previous?.document.uri.scheme === "file" && previous.document !== vscode.window.activeTextEditor?.document) {
+    await vscode.window.showTextDocument(previous.document, { viewColumn: previous.viewColumn, preserveFocus: true });
+  }
+  const unsaved = paths.filter((path) => openDocument(vscode.Uri.file(path))?.isDirty);
+  if (unsaved.length > 0) throw new Error(`VS Code did not save ${unsaved.join(", ")}`);
+  return {};
+}
+
+function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => String(document.uri) === String(uri));
+}

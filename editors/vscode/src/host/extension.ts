@@ -1,0 +1,81 @@
+import * as vscode from "vscode";
+import type { ViewEvent } from "../bridge";
+import { registerCommands } from "./commands";
+import { serveEditor } from "./editor";
+import { hostHandlers, type Parts } from "./handlers";
+import { MemoryFiles } from "./memoryFiles";
+import { Prompts } from "./prompts";
+import { selectionLabel } from "./selection";
+import { Sidecar } from "./sidecar";
+import { showStatus } from "./status";
+import { View } from "./view";
+
+const relayed = [
+  "pillion/taskChanged",
+  "pillion/entry",
+  "pillion/delta",
+  "pillion/transcriptChanged",
+  "pillion/stateChanged",
+  "pillion/filesChanged",
+] as const;
+
+let active: Sidecar | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const output = vscode.window.createOutputChannel("Pillion", { log: true });
+  const sidecar = (active = new Sidecar(
+    context.asAbsolutePath(`bin/pillion${process.platform === "win32" ? ".exe" : ""}`),
+    output,
+  ));
+  const view = new View(vscode.Uri.joinPath(context.extensionUri, "dist"), sidecar);
+  const proposed = new MemoryFiles("pillion-proposal");
+  const reviewed = new MemoryFiles("pillion-review");
+  const prompts = new Prompts(view, proposed);
+  const parts = { sidecar, view, prompts, reviewed, memory: context.workspaceState };
+  const postSelection = () => view.post({ name: "selection", data: selectionLabel() });
+
+  view.handlers = hostHandlers(parts);
+  connect(parts);
+  context.subscriptions.push(
+    output,
+    proposed.register(),
+    reviewed.register(),
+    prompts.register(),
+    showStatus(sidecar, prompts),
+    registerCommands(parts, output),
+    vscode.window.registerWebviewViewProvider(View.id, view, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.window.onDidChangeActiveTextEditor(postSelection),
+    vscode.window.onDidChangeTextEditorSelection(postSelection),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => sidecar.restart()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => sidecar.restart()),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration("pillion.path") && sidecar.restart(),
+    ),
+  );
+  void proposed.closeStale();
+  void reviewed.closeStale();
+  void sidecar.restart().then(() => welcome(parts, context.globalState));
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.stop();
+}
+
+function connect({ sidecar, view, prompts }: Parts): void {
+  serveEditor(sidecar);
+  for (const name of relayed) sidecar.on(name, (data) => view.post({ name, data } as ViewEvent));
+  sidecar.on("pillion/reveal", (data) => void view.reveal({ name: "pillion/reveal", data }));
+  sidecar.on("pillion/promptClosed", ({ id }) => void prompts.answer(id, { approved: false }));
+  sidecar.handle("pillion/prompt", (prompt) => prompts.ask(prompt));
+  sidecar.onConnection((data) => {
+    if (data.state !== "ready") prompts.denyAll();
+    view.post({ name: "connection", data });
+  });
+}
+
+/** Welcome opens the view once after installing, if there is a model to choose. */
+async function welcome({ sidecar, view }: Parts, memory: vscode.Memento): Promise<void> {
+  if (memory.get("welcomed") || sidecar.connection.state !== "ready") return;
+  await memory.update("welcomed", true);
+  if ((await sidecar.call("pillion/state", {})).needsSetup) await view.reveal({ name: "navigate", data: "chat" });
+}

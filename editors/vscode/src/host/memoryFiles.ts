@@ -1,0 +1,79 @@
+import * as vscode from "vscode";
+
+/** MemoryFiles holds the texts that diff editors show. Saving one never touches the disk. */
+export class MemoryFiles implements vscode.FileSystemProvider {
+  private readonly files = new Map<string, { bytes: Uint8Array; mtime: number; writable: boolean }>();
+  readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
+
+  constructor(readonly scheme: string) {}
+
+  register(): vscode.Disposable {
+    return vscode.workspace.registerFileSystemProvider(this.scheme, this, { isCaseSensitive: true });
+  }
+
+  /** Add keeps the file's path, from which the editor takes its language and breadcrumbs. */
+  add(path: string, text: string, writable = false): vscode.Uri {
+    const uri = vscode.Uri.file(path).with({ scheme: this.scheme, query: crypto.randomUUID() });
+    this.files.set(uri.query, { bytes: Buffer.from(text), mtime: Date.now(), writable });
+    return uri;
+  }
+
+  /** Discard closes the editors of these files and forgets them. */
+  async discard(uris: vscode.Uri[]): Promise<void> {
+    const keys = new Set(uris.map((uri) => uri.query));
+    await this.close((uri) => keys.has(uri.query));
+    for (const key of keys) this.files.delete(key);
+  }
+
+  /** CloseStale closes editors that a window restored, whose texts went with the last extension host. */
+  closeStale(): Promise<void> {
+    return this.close((uri) => !this.files.has(uri.query));
+  }
+
+  private async close(matches: (uri: vscode.Uri) => boolean): Promise<void> {
+    const ours = (uri: vscode.Uri) => uri.scheme === this.scheme && matches(uri);
+    // An editor with unsaved text would ask before it closes.
+    const dirty = vscode.workspace.textDocuments.filter((document) => document.isDirty && ours(document.uri));
+    await Promise.all(dirty.map(async (document) => document.save()));
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => urisOf(tab).some(ours));
+    await vscode.window.tabGroups.close(tabs, true);
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    const { bytes, mtime, writable } = this.find(uri);
+    const permissions = writable ? undefined : vscode.FilePermission.Readonly;
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: bytes.length, permissions };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    return this.find(uri).bytes;
+  }
+
+  writeFile(uri: vscode.Uri, bytes: Uint8Array): void {
+    Object.assign(this.find(uri), { bytes, mtime: Date.now() });
+  }
+
+  watch = () => new vscode.Disposable(() => undefined);
+  readDirectory = () => [];
+  createDirectory = refuse;
+  delete = refuse;
+  rename = refuse;
+
+  private find(uri: vscode.Uri) {
+    const file = this.files.get(uri.query);
+    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
+    return file;
+  }
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}
+
+function urisOf({ input }: vscode.Tab): vscode.Uri[] {
+  if (input instanceof vscode.TabInputText) return [input.uri];
+  if (input instanceof vscode.TabInputTextDiff) return [input.modified];
+  // The class of a tab with several diffs is not in the stable API.
+  const several = input as { textDiffs?: vscode.TabInputTextDiff[] } | undefined;
+  return several?.textDiffs?.map((diff) => diff.modified) ?? [];
+}

@@ -1,0 +1,145 @@
+import * as vscode from "vscode";
+import type { OpenPrompt } from "../bridge";
+import type { Answer, Prompt } from "../protocol";
+import { Diff, summarize } from "./diff";
+import type { MemoryFiles } from "./memoryFiles";
+import { notify } from "./notify";
+import type { View } from "./view";
+
+/** A diff that opened under someone's fingers would take their keys. */
+const typingPauseMs = 2000;
+
+interface Waiting {
+  prompt: Prompt;
+  resolve: (answer: Answer) => void;
+  diff?: Diff;
+  amended: boolean;
+  announced: boolean;
+}
+
+/** Prompts queues the sidecar's questions, and brings the user to the first. */
+export class Prompts {
+  private queue: Waiting[] = [];
+  private lastTyped = 0;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onChange = this.changed.event;
+
+  constructor(
+    private readonly view: View,
+    private readonly files: MemoryFiles,
+  ) {}
+
+  get count(): number {
+    return this.queue.length;
+  }
+
+  register(): vscode.Disposable {
+    return vscode.Disposable.from(
+      vscode.workspace.onDidChangeTextDocument((event) => this.edited(event)),
+      this.view.onVisibility(() => this.publish()),
+    );
+  }
+
+  ask(prompt: Prompt): Promise<Answer> {
+    return new Promise((resolve) => {
+      const diff = prompt.files?.some((file) => file.before !== file.after)
+        ? new Diff(this.files, prompt.files, "Proposed by Pillion", prompt.amendable)
+        : undefined;
+      this.queue.push({ prompt, resolve, diff, amended: false, announced: false });
+      if (this.queue.length === 1) this.offerDiff();
+      this.publish();
+    });
+  }
+
+  /** Answer does nothing for a prompt that was answered or withdrawn. */
+  async answer(id: string, answer: Answer): Promise<void> {
+    const waiting = this.find(id);
+    if (!waiting) return;
+    const amended = answer.approved ? await amendedText(waiting) : undefined;
+    if (!this.queue.includes(waiting)) return;
+    const wasFirst = this.queue[0] === waiting;
+    this.queue = this.queue.filter((other) => other !== waiting);
+    waiting.resolve({ ...answer, amended });
+    this.publish();
+    if (wasFirst) this.offerDiff();
+    if (answer.approved && waiting.prompt.kind === "link") await openLink(waiting.prompt.url ?? "");
+    await waiting.diff?.close();
+  }
+
+  /** AnswerFromDiff answers the prompt whose proposal this is, and no other. */
+  async answerFromDiff(uri: vscode.Uri | undefined, approved: boolean): Promise<void> {
+    const waiting = uri && this.queue.find(({ diff }) => diff?.has(uri));
+    if (waiting) await this.answer(waiting.prompt.id, { approved });
+  }
+
+  denyAll(): void {
+    for (const { prompt } of this.queue.toReversed()) void this.answer(prompt.id, { approved: false });
+  }
+
+  async showDiff(id: string): Promise<void> {
+    await this.find(id)?.diff?.show(false);
+  }
+
+  publish(): void {
+    this.view.post({ name: "prompts", data: this.queue.map(forView) });
+    this.view.setBadge(this.count, "Pillion waits for your answer");
+    this.changed.fire();
+    const first = this.queue[0];
+    if (first && !first.announced && !this.view.visible) void this.announce(first);
+  }
+
+  /** A popup cannot show all that would happen, so it leads to the card and takes no answer itself. */
+  private async announce(waiting: Waiting): Promise<void> {
+    waiting.announced = true;
+    if (!(await notify(waiting.prompt.title, "Review"))) return;
+    await this.view.reveal({ name: "navigate", data: "chat" });
+    await this.queue[0]?.diff?.show(true);
+  }
+
+  private offerDiff(): void {
+    const wanted = vscode.workspace.getConfiguration("pillion").get<boolean>("openDiffs");
+    if (wanted && this.view.visible && Date.now() - this.lastTyped > typingPauseMs)
+      void this.queue[0]?.diff?.show(true);
+  }
+
+  private edited({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const waiting = this.queue.find(({ diff }) => diff?.has(document.uri));
+    if (waiting) void this.refreshAmended(waiting);
+    else if (contentChanges.length > 0 && document.isDirty && document === vscode.window.activeTextEditor?.document) {
+      this.lastTyped = Date.now();
+    }
+  }
+
+  private async refreshAmended(waiting: Waiting): Promise<void> {
+    const amended = (await amendedText(waiting)) !== undefined;
+    if (amended === waiting.amended) return;
+    waiting.amended = amended;
+    this.publish();
+  }
+
+  private find(id: string): Waiting | undefined {
+    return this.queue.find(({ prompt }) => prompt.id === id);
+  }
+}
+
+function forView({ prompt, diff, amended }: Waiting): OpenPrompt {
+  return { ...prompt, files: diff ? (prompt.files ?? []).map(summarize) : [], amended };
+}
+
+async function amendedText({ prompt, diff }: Waiting): Promise<string | undefined> {
+  const file = prompt.files?.[0];
+  if (!prompt.amendable || !file || !diff?.after) return undefined;
+  const edited = (await vscode.workspace.openTextDocument(diff.after)).getText();
+  return asEditorHolds(edited) === asEditorHolds(file.after) ? undefined : edited;
+}
+
+/** An editor drops a BOM and makes line endings alike, which is no amendment. The sidecar puts them back. */
+function asEditorHolds(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+async function openLink(url: string): Promise<void> {
+  if (!/^https?:\/\//i.test(url)) throw new Error(`Pillion opens only http and https links, not ${url}`);
+  // A Uri would decode the query and so break a sign-in link. VS Code passes a string on as it is.
+  await vscode.env.openExternal(url as unknown as vscode.Uri);
+}

@@ -1,0 +1,98 @@
+import type { Signal } from "@preact/signals";
+import type { Entry } from "../../protocol";
+import { restoreDraft } from "../composer/draft";
+import { call } from "../host";
+import { report } from "../state";
+import { running, task } from "../task";
+import { CopyButton, Failure, Fold, Icon, IconButton } from "../ui/controls";
+import { Markdown } from "../ui/Markdown";
+import { CallCard } from "./CallCard";
+import { Images } from "./Images";
+
+export function EntryRow({ entry: { value: entry } }: { entry: Signal<Entry> }) {
+  const text = entry.text ?? "";
+  switch (entry.kind) {
+    case "user":
+      return <UserEntry entry={entry} />;
+    case "assistant":
+      return <AssistantEntry entry={entry} />;
+    case "call":
+      return entry.call ? <CallCard call={entry.call} images={entry.images} /> : null;
+    case "summary":
+      return (
+        <Fold class="entry aside" summary="Earlier steps were condensed">
+          <Markdown text={text} />
+        </Fold>
+      );
+    case "error":
+      return (
+        <div class="entry">
+          <Failure text={text} />
+        </div>
+      );
+    case "notice":
+      return (
+        <p class="entry notice muted">
+          <Icon name="info" />
+          <span class="plain">{text}</span>
+        </p>
+      );
+  }
+}
+
+function UserEntry({ entry }: { entry: Entry }) {
+  return (
+    <article class="entry user" aria-label="You">
+      <p class="plain">{entry.text}</p>
+      {entry.attached && (
+        <div class="tags">
+          {entry.attached.map((name) => (
+            <span key={name} class="tag" title={name}>
+              <Icon name="attach" />
+              <span class="clip">{name}</span>
+            </span>
+          ))}
+        </div>
+      )}
+      <Images images={entry.images} />
+      <div class="hover-actions">
+        <Rewind entry={entry} />
+      </div>
+    </article>
+  );
+}
+
+function Rewind({ entry }: { entry: Entry }) {
+  if (running.value || task.peek()?.parentId) return null;
+  async function rewind() {
+    const undone = await call("pillion/rewind", { taskId: entry.taskId, entryId: entry.id });
+    if (undone.draft) restoreDraft(undone.draft);
+    return undone;
+  }
+  return (
+    <IconButton
+      icon="discard"
+      label="Rewind files and conversation to before this message"
+      onClick={() => report(rewind())}
+    />
+  );
+}
+
+function AssistantEntry({ entry: { text, reasoning, streaming } }: { entry: Entry }) {
+  if (!text && !reasoning) return null;
+  return (
+    <article class="entry assistant" aria-label="Pillion" aria-busy={streaming}>
+      {reasoning && (
+        <Fold class="aside" summary={streaming && !text ? "Thinking…" : "Reasoning"}>
+          <p class="plain">{reasoning}</p>
+        </Fold>
+      )}
+      {text && <Markdown text={text} />}
+      {text && !streaming && (
+        <div class="hover-actions">
+          <CopyButton text={text} />
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,86 @@
+import type { Task, Todo, TodoStatus } from "../../protocol";
+import { go } from "../state";
+import { task } from "../task";
+import { Fold, Icon, IconButton } from "../ui/controls";
+import { compact, dollars } from "../ui/format";
+
+const todoIcons: Record<TodoStatus, string> = {
+  pending: "circle-large",
+  in_progress: "record",
+  completed: "pass-filled",
+};
+
+export function TaskHeader() {
+  const shown = task.value;
+  if (!shown) return null;
+  return (
+    <header class="task-header">
+      <div class="row">
+        {shown.parentId && <span class="tag">Subtask</span>}
+        <h1 class="grow clip" title={shown.title}>
+          {shown.title}
+        </h1>
+        <IconButton icon="diff-multiple" label="Review changes" onClick={() => go("changes")} />
+        <IconButton icon="law" label="Audit trail" onClick={() => go("audit")} />
+      </div>
+      <Usage task={shown} />
+      {!!shown.todos?.length && <Todos todos={shown.todos} />}
+    </header>
+  );
+}
+
+function Usage({ task: { usage, contextTokens, contextWindow, editsAllowed } }: { task: Task }) {
+  return (
+    <div class="usage muted small">
+      <span title={`${usage.input} tokens sent, ${usage.cached} of them cached`}>
+        <Icon name="arrow-up" />
+        {compact(usage.input)}
+      </span>
+      <span title={`${usage.output} tokens received`}>
+        <Icon name="arrow-down" />
+        {compact(usage.output)}
+      </span>
+      {usage.cost > 0 && <span>{dollars(usage.cost)}</span>}
+      {contextWindow > 0 && (
+        <span title={`Context: ${contextTokens} of ${contextWindow} tokens`}>
+          <progress value={contextTokens} max={contextWindow} aria-label="Context used" />
+          {compact(contextTokens)} / {compact(contextWindow)}
+        </span>
+      )}
+      {editsAllowed && (
+        <span>
+          <Icon name="unlock" /> Edits allowed
+        </span>
+      )}
+    </div>
+  );
+}
+
+function Todos({ todos }: { todos: Todo[] }) {
+  const done = todos.filter(({ status }) => status === "completed").length;
+  const current =
+    todos.find(({ status }) => status === "in_progress") ?? todos.find(({ status }) => status === "pending");
+  const summary = (
+    <>
+      <span class="grow clip">{current?.text ?? "All done"}</span>
+      <span class="muted small">
+        {done}/{todos.length}
+      </span>
+    </>
+  );
+  return (
+    <Fold class="todos" summary={summary}>
+      <ul aria-label="Todo list">
+        {todos.map(({ text, status }, index) => (
+          <li key={index} class={status}>
+            <Icon name={todoIcons[status]} />
+            <span>
+              {text}
+              <span class="unseen"> ({status.replace("_", " ")})</span>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Fold>
+  );
+}

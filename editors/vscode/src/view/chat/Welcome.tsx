@@ -1,0 +1,79 @@
+import { call } from "../host";
+import { TaskRow } from "../pages/History";
+import { go, report, revision, settingUp, setUp, state } from "../state";
+import { Icon } from "../ui/controls";
+import { useCall } from "../ui/hooks";
+
+export function Welcome() {
+  return (
+    <main class="welcome">
+      <div class="hello">
+        <div class="logo" />
+        <h1>Pillion</h1>
+        {state.value?.needsSetup ? <FirstRun /> : <Hints />}
+      </div>
+      <Recent />
+    </main>
+  );
+}
+
+function FirstRun() {
+  return (
+    <>
+      <p class="muted">Pillion works with any OpenAI-compatible endpoint, hosted or on your machine.</p>
+      <button class="primary wide" disabled={settingUp.value} onClick={setUp}>
+        Choose a model
+      </button>
+      <button
+        class="secondary wide"
+        disabled={settingUp.value}
+        onClick={() => report(call("pillion/importServers", {}))}
+      >
+        Import MCP servers
+      </button>
+      <p class="muted small">A project’s Roo Code modes, rules and servers are read where they are.</p>
+    </>
+  );
+}
+
+function Hints() {
+  return (
+    <>
+      <p class="muted">Ask about this project, or describe a change.</p>
+      <dl class="hints muted">
+        <dt>
+          <kbd>@</kbd>
+        </dt>
+        <dd>files, folders, problems</dd>
+        <dt>
+          <kbd>@mcp</kbd>
+        </dt>
+        <dd>a server’s tool</dd>
+        <dt>
+          <kbd>/</kbd>
+        </dt>
+        <dd>commands and prompts</dd>
+      </dl>
+    </>
+  );
+}
+
+function Recent() {
+  const recent = useCall("pillion/tasks", { limit: 3 }, revision.value).value?.tasks;
+  if (!recent?.length) return null;
+  return (
+    <section aria-label="Recent tasks">
+      <div class="row">
+        <h2 class="grow">Recent</h2>
+        <button class="link small" onClick={() => go("history")}>
+          All tasks <Icon name="arrow-small-right" />
+        </button>
+      </div>
+      <ul>
+        {recent.map((task) => (
+          <TaskRow key={task.id} task={task} />
+        ))}
+      </ul>
+    </section>
+  );
+}

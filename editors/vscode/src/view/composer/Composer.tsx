@@ -1,0 +1,143 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { approveByKey } from "../prompt/PromptCard";
+import { AutoApproveFold } from "../servers/AutoApprove";
+import { attempt, go } from "../state";
+import { ensureTask, entries, running, stop } from "../task";
+import { Icon, IconButton } from "../ui/controls";
+import { useCompletions } from "./Completions";
+import { attachImages, draft, images, imageTypes } from "./draft";
+import { ModelPicker, ModePicker } from "./Pickers";
+import { attachedSelection, question, send, sendable, spent } from "./send";
+
+export function Composer() {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const completions = useCompletions(input);
+  const text = draft.value;
+
+  useLayoutEffect(() => {
+    const element = input.current;
+    if (!element) return;
+    element.style.height = "";
+    if (text) element.style.height = `${element.scrollHeight}px`;
+  }, [text]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.isComposing || completions.onKey(event)) return;
+    if (["ArrowLeft", "ArrowRight", "Home", "End"].includes(event.key)) completions.close();
+    if (!sendable.value && approveByKey(event)) return;
+    if (event.key === "Enter" && !event.shiftKey && !event.altKey) {
+      completions.close();
+      attempt(send());
+    } else if (event.key === "Escape" && !draft.value && !event.repeat) stop();
+    else if (event.key === "ArrowUp" && !draft.value) draft.value = lastMessage();
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <>
+      <div
+        class="composer"
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={(event) => takeFiles(event, event.dataTransfer)}
+      >
+        {completions.popover}
+        <Attachments />
+        <textarea
+          id="message"
+          ref={input}
+          rows={2}
+          value={text}
+          placeholder={placeholder()}
+          aria-label="Message"
+          aria-autocomplete="list"
+          aria-controls="completions"
+          aria-activedescendant={completions.activeId}
+          onInput={(event) => {
+            draft.value = event.currentTarget.value;
+            completions.update();
+          }}
+          onKeyDown={onKeyDown}
+          onBlur={completions.close}
+          onClick={completions.close}
+          onPaste={(event) => event.clipboardData?.getData("text/plain") || takeFiles(event, event.clipboardData)}
+        />
+        <Toolbar />
+      </div>
+      <AutoApproveFold />
+    </>
+  );
+}
+
+function placeholder(): string {
+  if (question.value) return "Type your answer";
+  if (running.value) return "Add to the running task";
+  return entries.value.length > 0 ? "Send a follow-up" : "Describe a task, @ to mention, / for commands";
+}
+
+function lastMessage(): string {
+  return entries.value.findLast((entry) => entry.value.kind === "user")?.value.text ?? "";
+}
+
+function takeFiles(event: Event, data: DataTransfer | null): void {
+  if (!data?.files.length) return;
+  event.preventDefault();
+  attempt(attachImages([...data.files]));
+}
+
+function Attachments() {
+  const selected = attachedSelection.value;
+  return (
+    <div class="tags">
+      {selected && (
+        <span class="tag" title="The selected text goes with your message">
+          <Icon name="selection" />
+          <span class="clip">{selected.label}</span>
+          <IconButton icon="close" label="Leave out the selection" onClick={() => (spent.value = selected.key)} />
+        </span>
+      )}
+      {images.value.map((image, index) => (
+        <span key={index} class="tag">
+          <img src={`data:${image.mime};base64,${image.data}`} alt={`Attached image ${index + 1}`} />
+          <IconButton
+            icon="close"
+            label="Remove the image"
+            onClick={() => (images.value = images.value.toSpliced(index, 1))}
+          />
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Toolbar() {
+  const chooser = useRef<HTMLInputElement>(null);
+  return (
+    <div class="row toolbar">
+      <ModePicker />
+      <ModelPicker />
+      <span class="grow" />
+      <input
+        ref={chooser}
+        type="file"
+        accept={imageTypes.join()}
+        multiple
+        hidden
+        onChange={({ currentTarget }) => {
+          attempt(attachImages([...(currentTarget.files ?? [])]));
+          currentTarget.value = "";
+        }}
+      />
+      <IconButton icon="file-media" label="Attach an image" onClick={() => chooser.current?.click()} />
+      <IconButton
+        icon="tools"
+        label="Tools for this conversation"
+        onClick={() => attempt(ensureTask().then(() => go("tools")))}
+      />
+      {running.value && <IconButton icon="stop-circle" label="Stop (Escape)" onClick={stop} />}
+      {(!running.value || sendable.value) && (
+        <IconButton icon="send" label="Send (Enter)" disabled={!sendable.value} onClick={() => attempt(send())} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { render } from "preact";
+import { App } from "./App";
+import { focusComposer, insert } from "./composer/draft";
+import { call, on } from "./host";
+import { attempt, connection, go, refresh, setUp } from "./state";
+import { newTask, openTask, stop, taskId, visit } from "./task";
+
+const acts = {
+  stop,
+  setup: setUp,
+  newTask() {
+    newTask();
+    go("chat");
+    focusComposer();
+  },
+};
+
+on("act", (name) => acts[name]());
+on("pillion/reveal", (task) => task.taskId && visit(task.taskId));
+on("navigate", (page) => {
+  go(page);
+  if (page === "chat") focusComposer();
+});
+on("insert", (text) => {
+  go("chat");
+  insert(text);
+});
+
+async function start(): Promise<void> {
+  let remembered = (await call("ready", {})).taskId;
+  connection.subscribe(({ state }) => {
+    if (state !== "ready") return;
+    const id = taskId.value ?? remembered;
+    remembered = undefined;
+    attempt(refresh());
+    // A task with no message is not stored, and history has all others.
+    if (id) openTask(id).catch(newTask);
+  });
+}
+
+const root = document.getElementById("app");
+if (root) render(<App />, root);
+attempt(start());

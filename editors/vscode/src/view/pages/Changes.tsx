@@ -1,0 +1,110 @@
+import { signal } from "@preact/signals";
+import type { ChangeSummary } from "../../bridge";
+import { call, on } from "../host";
+import { attempt, go, report } from "../state";
+import { running, task, taskId } from "../task";
+import { Failure, Icon, IconButton, PageFrame } from "../ui/controls";
+import { plural } from "../ui/format";
+import { useCall } from "../ui/hooks";
+
+const operationIcons: Record<string, string> = { create: "diff-added", delete: "diff-removed", move: "diff-renamed" };
+const edits = signal(0);
+
+on("pillion/filesChanged", () => edits.value++);
+on("pillion/transcriptChanged", () => edits.value++);
+
+function useChanges() {
+  const id = taskId.value;
+  const fetched = useCall("changes", id ? { taskId: id } : undefined, `${edits.value} ${String(running.value)}`);
+  return id ? fetched : {};
+}
+
+function takeBack(work: Promise<{ text: string }>): void {
+  report(work.finally(() => edits.value++));
+}
+
+export function Changes() {
+  const { value, error } = useChanges();
+  const files = value?.files ?? [];
+  const id = taskId.value ?? "";
+  const show = (path?: string) => attempt(call("showChanges", { taskId: id, path }));
+  const undo = (path?: string) => takeBack(call("pillion/undo", { taskId: id, path }));
+  return (
+    <PageFrame title="Changes" actions={<LineCounts files={files} />}>
+      <Failure text={error} />
+      {files.length === 0 && !error && <p class="muted">This task has no changes to files.</p>}
+      <ul>
+        {files.map((file) => (
+          <li key={file.path} class="list-row">
+            <button class="grow" title={`${file.operation} ${file.path}`} onClick={() => show(file.path)}>
+              <Icon name={operationIcons[file.operation] ?? "diff-modified"} />
+              <span class="grow clip">{file.name}</span>
+              <LineCounts files={[file]} />
+            </button>
+            <IconButton
+              icon="discard"
+              label={`Undo ${file.name}`}
+              disabled={running.value}
+              onClick={() => undo(file.path)}
+            />
+          </li>
+        ))}
+      </ul>
+      {value?.note && <p class="muted plain">{value.note}</p>}
+      <div class="buttons">
+        {files.length > 0 && (
+          <button class="primary" onClick={() => show()}>
+            Open all
+          </button>
+        )}
+        {files.length > 0 && (
+          <button class="secondary" disabled={running.value} onClick={() => undo()}>
+            Undo all
+          </button>
+        )}
+        {task.value?.canRedo && (
+          <button class="secondary" onClick={redo}>
+            Redo
+          </button>
+        )}
+      </div>
+    </PageFrame>
+  );
+}
+
+function redo(): void {
+  takeBack(call("pillion/redo", { taskId: taskId.value }));
+}
+
+/** ChangesBar sits above the composer while there is something to review or redo. */
+export function ChangesBar() {
+  const files = useChanges().value?.files ?? [];
+  if (files.length === 0 && !task.value?.canRedo) return null;
+  return (
+    <div class="row changes-bar">
+      <span class="clip muted">{plural(files.length, "file")} changed</span>
+      <LineCounts files={files} />
+      <span class="grow" />
+      {task.value?.canRedo && (
+        <button class="link" onClick={redo}>
+          Redo
+        </button>
+      )}
+      {files.length > 0 && (
+        <button class="link" onClick={() => go("changes")}>
+          Review
+        </button>
+      )}
+    </div>
+  );
+}
+
+export function LineCounts({ files }: { files: ChangeSummary[] }) {
+  if (files.length === 0) return null;
+  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file[side], 0);
+  return (
+    <span class="counts small">
+      <span class="plus">+{sum("added")}</span> <span class="minus">−{sum("removed")}</span>
+    </span>
+  );
+}

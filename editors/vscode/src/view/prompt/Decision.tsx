@@ -1,0 +1,55 @@
+import { useState } from "preact/hooks";
+import type { GrantKind, PromptKind } from "../../protocol";
+import { useFocus } from "../ui/hooks";
+import { type AnswerProps, armed } from "./PromptCard";
+
+const labels: Partial<Record<PromptKind, [yes: string, no: string]>> = {
+  trust: ["Trust", "Not now"],
+  confirm: ["Yes", "No"],
+  link: ["Open in browser", "Cancel"],
+};
+const shortcut = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
+
+export function Decision({ prompt, answer }: AnswerProps) {
+  const [words, setWords] = useState<string>();
+  const input = useFocus<HTMLInputElement>(words !== undefined);
+  const [yes, no] = labels[prompt.kind] ?? ["Approve", "Deny"];
+  const ready = armed.value === prompt.id;
+  const approve = (grant?: GrantKind) => ready && answer({ approved: true, grant });
+  const deny = () => answer({ approved: false, text: words?.trim() });
+  return (
+    <>
+      {words !== undefined && (
+        <input
+          ref={input}
+          type="text"
+          value={words}
+          aria-label="Message with the denial"
+          placeholder="What should Pillion do instead?"
+          onInput={(event) => setWords(event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Enter" && !event.isComposing && deny()}
+        />
+      )}
+      <div class="buttons">
+        <button class="primary" title={`${yes} (${shortcut})`} aria-disabled={!ready} onClick={() => approve()}>
+          {yes}
+        </button>
+        <button class="secondary" onClick={deny}>
+          {no}
+        </button>
+      </div>
+      <div class="tags spread">
+        {prompt.grants?.map(({ kind, label }) => (
+          <button key={kind} class="link" aria-disabled={!ready} onClick={() => approve(kind)}>
+            {label}
+          </button>
+        ))}
+        {prompt.kind === "approval" && words === undefined && (
+          <button class="link" onClick={() => setWords("")}>
+            Deny with a message…
+          </button>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,138 @@
+import { signal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import type { OpenPrompt } from "../../bridge";
+import type { Answer, PromptKind } from "../../protocol";
+import { focusComposer } from "../composer/draft";
+import { call } from "../host";
+import { LineCounts } from "../pages/Changes";
+import { attempt, page, prompts } from "../state";
+import { taskId, tasks, visit } from "../task";
+import { Code } from "../ui/Code";
+import { Icon } from "../ui/controls";
+import { useFocus } from "../ui/hooks";
+import { Decision } from "./Decision";
+import { Form } from "./Form";
+import { Choice, TextAnswer } from "./TextAnswer";
+
+export interface AnswerProps {
+  prompt: OpenPrompt;
+  answer: (answer: Answer) => void;
+}
+
+const kinds = {
+  approval: { icon: "shield", Input: Decision },
+  trust: { icon: "workspace-unknown", Input: Decision },
+  confirm: { icon: "question", Input: Decision },
+  link: { icon: "link-external", Input: Decision },
+  question: { icon: "question", Input: TextAnswer },
+  secret: { icon: "key", Input: TextAnswer },
+  choice: { icon: "list-selection", Input: Choice },
+  form: { icon: "note", Input: Form },
+} satisfies Record<PromptKind, unknown>;
+
+/** A new card takes no approval for this long, so that a click or key meant for the last one cannot land on it. */
+const armingMs = 400;
+export const armed = signal<string>();
+
+function submit({ id }: OpenPrompt, answer: Answer): void {
+  attempt(call("answer", { id, answer }));
+  if (!document.hasFocus()) return;
+  if (page.value === "chat") focusComposer();
+  else document.querySelector<HTMLElement>(".page")?.focus();
+}
+
+/** ApproveByKey approves the card on show for Ctrl+Enter or Cmd+Enter, and says whether the key was that. */
+export function approveByKey(event: KeyboardEvent): boolean {
+  const first = prompts.value[0];
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !first || kinds[first.kind].Input !== Decision)
+    return false;
+  event.preventDefault();
+  event.stopPropagation();
+  if (armed.value === first.id && !event.repeat) submit(first, { approved: true });
+  return true;
+}
+
+export function PromptDock() {
+  const [first, ...others] = prompts.value;
+  return (
+    <div class="dock" aria-live="assertive">
+      {first && <PromptCard key={first.id} prompt={first} behind={others.length} />}
+    </div>
+  );
+}
+
+function PromptCard({ prompt, behind }: { prompt: OpenPrompt; behind: number }) {
+  const { icon, Input } = kinds[prompt.kind];
+  // In the chat the composer keeps the focus, and with it whatever is being typed.
+  const ref = useFocus<HTMLElement>(Input === Decision && page.value !== "chat" && !prompt.taskId);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => (armed.value = prompt.id), armingMs);
+    return () => {
+      clearTimeout(timer);
+      armed.value = undefined;
+    };
+  }, [prompt.id]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Escape" && !event.isComposing) submit(prompt, { approved: false });
+    else if (!(event.target instanceof HTMLInputElement)) approveByKey(event);
+  }
+
+  return (
+    <section class="prompt" role="group" aria-label={prompt.title} tabIndex={-1} ref={ref} onKeyDown={onKeyDown}>
+      <header>
+        <Icon name={icon} />
+        <h2 class="grow plain">{prompt.title}</h2>
+        {behind > 0 && (
+          <span class="badge" title={`${behind} more after this`}>
+            +{behind}
+          </span>
+        )}
+      </header>
+      <Origin prompt={prompt} />
+      {(prompt.detail || prompt.url) && (
+        <div class="prompt-detail">
+          {prompt.detail && <Code text={prompt.detail} language={prompt.language} />}
+          {prompt.url && !prompt.detail?.includes(prompt.url) && <Code text={prompt.url} />}
+        </div>
+      )}
+      <Files prompt={prompt} />
+      {prompt.reason && <p class="muted small">{prompt.reason}</p>}
+      <Input prompt={prompt} answer={(answer) => submit(prompt, answer)} />
+    </section>
+  );
+}
+
+/** Origin names the task that asks, when another is on show. */
+function Origin({ prompt: { taskId: asker } }: { prompt: OpenPrompt }) {
+  if (!asker || asker === taskId.value) return null;
+  const task = tasks.value[asker];
+  return (
+    <p class="row muted small">
+      {task?.parentId ? "Subtask:" : "Task:"}
+      <button class="link clip" onClick={() => visit(asker)}>
+        {task?.title ?? asker}
+      </button>
+    </p>
+  );
+}
+
+function Files({ prompt: { id, files, amended, amendable } }: { prompt: OpenPrompt }) {
+  if (files.length === 0) return null;
+  return (
+    <>
+      <div class="row">
+        <button class="link clip" onClick={() => attempt(call("showProposal", { id }))}>
+          <Icon name="diff" /> {amendable ? "Review or amend the diff" : "Open the diff"}
+        </button>
+        <span class="grow" />
+        <LineCounts files={files} />
+      </div>
+      {amended && (
+        <p class="amended">
+          <Icon name="edit" /> You amended this. Approve writes your version.
+        </p>
+      )}
+    </>
+  );
+}

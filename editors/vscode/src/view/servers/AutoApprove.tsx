@@ -1,0 +1,34 @@
+import type { AutoApprove } from "../../protocol";
+import { call } from "../host";
+import { attempt, refresh, state } from "../state";
+import { Check, Fold } from "../ui/controls";
+
+const switches: { name: keyof AutoApprove; label: string; hint: string }[] = [
+  { name: "edit", label: "Edits", hint: "in the workspace, but never to config" },
+  { name: "command", label: "Commands", hint: "that begin as one you allowed" },
+  { name: "mcp", label: "MCP", hint: "tools marked Always allow, and resources" },
+  { name: "modes", label: "Modes", hint: "switches and subtasks that gain no access" },
+];
+
+const set = (name: keyof AutoApprove) => (on: boolean) => call("pillion/setAutoApprove", { name, on }).then(refresh);
+
+export function AutoApproveFold() {
+  const now = state.value?.autoApprove;
+  if (!now) return null;
+  const active = switches.filter(({ name }) => now.enabled && now[name]).map(({ label }) => label);
+  return (
+    <Fold class="auto-approve" summary={<span class="clip">Auto-approve: {active.join(", ") || "off"}</span>}>
+      <Check toggle checked={now.enabled} onChange={set("enabled")}>
+        Enable auto-approve
+      </Check>
+      {switches.map(({ name, label, hint }) => (
+        <Check key={name} checked={now[name]} disabled={!now.enabled} onChange={set(name)}>
+          {label} <span class="muted">{hint}</span>
+        </Check>
+      ))}
+      <button class="link" onClick={() => attempt(call("command", { name: "openSettings" }))}>
+        Edit the command lists in config.json
+      </button>
+    </Fold>
+  );
+}

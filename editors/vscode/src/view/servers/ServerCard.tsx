@@ -1,0 +1,140 @@
+import { useState } from "preact/hooks";
+import type { Server, ServerState } from "../../protocol";
+import { call } from "../host";
+import { attempt } from "../state";
+import { Check, Failure, Icon, IconButton } from "../ui/controls";
+import { plural } from "../ui/format";
+import { useAction } from "../ui/hooks";
+import { Catalog } from "./Catalog";
+import { saved } from "./list";
+
+const states: Record<ServerState, { label: string; icon: string }> = {
+  idle: { label: "Idle", icon: "circle-outline" },
+  starting: { label: "Starting", icon: "loading" },
+  connected: { label: "Connected", icon: "circle-filled" },
+  error: { label: "Error", icon: "error" },
+  "needs-auth": { label: "Needs sign-in", icon: "key" },
+  untrusted: { label: "Not trusted", icon: "workspace-unknown" },
+  disabled: { label: "Disabled", icon: "circle-slash" },
+};
+
+export function ServerCard({ server }: { server: Server }) {
+  const [open, setOpen] = useState(false);
+  const { label, icon } = states[server.state];
+  const on = server.tools.filter(({ disabled }) => !disabled).length;
+  const tools = on === server.tools.length ? plural(on, "tool") : `${on} of ${plural(server.tools.length, "tool")}`;
+  const enable = (enabled: boolean) => saved(call("pillion/setEnabled", { server: server.name, enabled }));
+  return (
+    <section class="server" aria-label={server.name}>
+      <div class="row server-head">
+        <button class="row grow" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Icon name={open ? "chevron-down" : "chevron-right"} />
+          <span class="grow">
+            <strong class="clip">{server.name}</strong>
+            <span class="clip muted small">
+              <span class={`state ${server.state}`}>
+                <Icon name={icon} /> {label}
+              </span>
+              {server.listed && ` · ${tools}`} · {server.scope}
+            </span>
+          </span>
+        </button>
+        {server.state !== "untrusted" && (
+          <Check toggle label={`Enable ${server.name}`} checked={server.state !== "disabled"} onChange={enable} />
+        )}
+      </div>
+      <div class="server-body">
+        {open && <Launch server={server} />}
+        <Actions server={server} all={open} />
+        {open && server.state !== "untrusted" && (
+          <>
+            <Timeout server={server} />
+            <Catalog server={server} />
+          </>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Launch({ server: { launch, file, about, modes } }: { server: Server }) {
+  return (
+    <>
+      {about && <p class="muted">{about}</p>}
+      <div class="row">
+        <code class="grow launch">{launch}</code>
+        {file && (
+          <IconButton
+            icon="go-to-file"
+            label={`Open ${file}`}
+            onClick={() => attempt(call("openFile", { path: file }))}
+          />
+        )}
+      </div>
+      {modes && <p class="muted">Only in the modes {modes.join(", ")}</p>}
+    </>
+  );
+}
+
+/** A folded card shows only the action that its state calls for. */
+function Actions({ server: { name, state, error }, all }: { server: Server; all: boolean }) {
+  const action = useAction();
+  const usable = all && state !== "untrusted" && state !== "disabled";
+  const offers = [
+    { label: "Review and trust", method: "pillion/trustServer", shown: state === "untrusted" },
+    { label: "Sign in", method: "pillion/loginServer", shown: state === "needs-auth" },
+    { label: "Test", method: "pillion/testServer", shown: usable },
+    { label: "Reconnect", method: "pillion/reconnectServer", shown: usable || state === "error" },
+  ] as const;
+  return (
+    <>
+      <Failure text={action.failed ? action.text : error} />
+      <div class="buttons">
+        {offers
+          .filter(({ shown }) => shown)
+          .map(({ label, method }) => (
+            <button
+              key={label}
+              class="secondary"
+              aria-disabled={action.busy}
+              onClick={() => action.run(() => call(method, { server: name }))}
+            >
+              {label}
+            </button>
+          ))}
+      </div>
+      {all && action.busy && (
+        <p class="muted" role="status">
+          <Icon name="loading" /> Working…
+        </p>
+      )}
+      {all && action.text && !action.failed && (
+        <p class="plain muted" role="status">
+          {action.text}
+        </p>
+      )}
+    </>
+  );
+}
+
+function Timeout({ server }: { server: Server }) {
+  function change(input: HTMLInputElement) {
+    if (input.reportValidity())
+      attempt(saved(call("pillion/setTimeout", { server: server.name, seconds: input.valueAsNumber })));
+  }
+  return (
+    <label class="row timeout">
+      Timeout
+      <input
+        key={server.timeout}
+        type="number"
+        required
+        min={1}
+        max={3600}
+        defaultValue={server.timeout}
+        onChange={(event) => change(event.currentTarget)}
+      />
+      <span class="muted clip">seconds, 1 to 3600</span>
+    </label>
+  );
+}
