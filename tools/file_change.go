@@ -44,6 +44,7 @@ func (f *fileTools) changing(call Call, shown action.Action, changes []workspace
 		if err != nil {
 			return Result{}, err
 		}
+		f.seen.addChanges(call.TaskID, changes)
 		report := done
 		if unsaved {
 			report += " The file is not saved: the change is in the editor with the user's own, and commands still see the old text on disk."

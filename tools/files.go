@@ -29,6 +29,7 @@ type fileTools struct {
 	journal   *undo.Journal
 	editor    Editor
 	finder    proc.Finder
+	seen      sightings
 }
 
 // Files returns the tools of the read and edit groups. Without an editor, those that need one are left out.

@@ -50,6 +50,7 @@ func BenchmarkSearchBesideRipgrep(b *testing.B) {
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			r := openFileRig(b, source, b.TempDir())
+			r.call("search_files", "pattern", c[1]) // Both then read from memory.
 			var ours, theirs, ourCPU, theirCPU time.Duration
 			for b.Loop() {
 				started, startedCPU := time.Now(), ownCPUTime()

@@ -182,3 +182,17 @@ func TestMoveAndDelete(t *testing.T) {
 	r.undo(nil)
 	r.wantSnapshot(before)
 }
+
+func TestAWriteDoesNotReplaceEditsThatTheModelHasNotSeen(t *testing.T) {
+	r := newFileRig(t, map[string]string{"plan.md": "first\n"})
+	write := func(content string) string { return r.call("write_file", "path", "plan.md", "content", content) }
+	r.holds(write("second\n"), "Edited")
+	r.undo(nil)
+	r.holds(write("third\n"), "Edited")
+	r.put("plan.md", "third\nmine\n")
+	r.holds(write("fourth\n"), "has changed since you saw it")
+	r.holds(r.edit("plan.md", "third", "3rd"), "Edited")
+	r.holds(write("fourth\n"), "has changed since you saw it")
+	r.call("read_file", "path", "plan.md")
+	r.holds(write("fourth\nmine\n"), "Edited")
+}

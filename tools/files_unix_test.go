@@ -55,6 +55,7 @@ func TestAKillAtAnyMomentTearsNoFileAndLosesNoUndo(t *testing.T) {
 		}
 	}
 	r := newFileRig(t, map[string]string{"a": version(0)})
+	start := r.snapshot()
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 8 {
 		writer := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
@@ -74,6 +75,6 @@ func TestAKillAtAnyMomentTearsNoFileAndLosesNoUndo(t *testing.T) {
 		_, _ = fmt.Sscan(string(content), &n)
 		r.equal(string(content), version(n))
 		r.undo(nil)
-		r.wantFile("a", version(0))
+		r.wantSnapshot(start)
 	}
 }

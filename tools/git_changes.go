@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -79,7 +80,10 @@ func (a gitArguments) show(ctx context.Context, view git.View) (string, error) {
 		return "", err
 	}
 	diff, err := view.Uncommitted(ctx, a.Base)
-	return status + "\n" + cmp.Or(diff, "No changes in tracked files."), err
+	if err != nil {
+		return "", fmt.Errorf("%w\n%s", err, status)
+	}
+	return status + "\n" + cmp.Or(diff, "No changes in tracked files."), nil
 }
 
 // gitView looks from the nearest folder above path that is a workspace folder or has a repository of its own.

@@ -51,7 +51,7 @@ func (f *fileTools) readFile() Tool {
 		func(_ context.Context, call Call, args readArguments) (Plan, error) {
 			path, err := f.workspace.Resolve(call.TaskID, args.Path)
 			return f.reading("Read "+f.name(path), []action.Path{path}, func(ctx context.Context) (Result, error) {
-				result, err := f.read(ctx, path, args)
+				result, err := f.read(ctx, call, path, args)
 				if errors.Is(err, workspace.ErrFolder) {
 					return f.list(ctx, []action.Path{path}, nil)
 				} else if err != nil {
@@ -62,12 +62,17 @@ func (f *fileTools) readFile() Tool {
 		})
 }
 
-func (f *fileTools) read(ctx context.Context, path action.Path, args readArguments) (Result, error) {
+func (f *fileTools) read(ctx context.Context, call Call, path action.Path, args readArguments) (Result, error) {
 	source, err := f.workspace.Open(path.Abs)
 	if err != nil {
 		return Result{}, err
 	}
 	defer source.Close()
+	if source.Size <= maxSightedSize {
+		if state, err := f.workspace.Load(path.Abs); err == nil {
+			f.seen.add(call.TaskID, path.Abs, state)
+		}
+	}
 	raw := bufio.NewReader(workspace.WithContext(ctx, source))
 	head, _ := raw.Peek(512) // An error comes again with the next read.
 	kind := http.DetectContentType(head)
@@ -85,7 +90,7 @@ func (f *fileTools) read(ctx context.Context, path action.Path, args readArgumen
 			return Result{}, err
 		}
 		args.Offset = max(total+args.Offset+1, 1)
-		return f.read(ctx, path, args)
+		return f.read(ctx, call, path, args)
 	}
 	page, err := f.readPage(lines, source, max(args.Offset, 1), cmp.Or(max(args.Limit, 0), defaultReadLines))
 	return Result{Text: page}, err

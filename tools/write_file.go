@@ -31,6 +31,9 @@ func (f *fileTools) planWrite(call Call, path action.Path, content string) (Plan
 	if err != nil {
 		return Plan{}, err
 	}
+	if f.seen.outdated(call.TaskID, path.Abs, state) {
+		return Plan{}, fmt.Errorf("%s was not written: it has changed since you saw it, and those changes would be lost; read it again", f.name(path))
+	}
 	if content, err = text.Rewrite(file.content, content); err != nil {
 		return Plan{}, fmt.Errorf("%s was not written: %w", f.name(path), err)
 	}

@@ -4,6 +4,8 @@ package ignore
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Rules are the patterns of one ignore file, on top of those that it overrides. Nil ignores nothing.
@@ -23,7 +25,7 @@ type pattern struct {
 // Add returns r overridden by the ignore file of the folder dir. All paths have forward slashes.
 func (r *Rules) Add(dir, content string, foldCase bool) *Rules {
 	if foldCase {
-		content = strings.ToLower(content)
+		content = fold(content)
 	}
 	added := &Rules{outer: r, prefix: strings.TrimSuffix(dir, "/") + "/", foldCase: foldCase}
 	for line := range strings.Lines(content) {
@@ -37,6 +39,9 @@ func (r *Rules) Add(dir, content string, foldCase bool) *Rules {
 	slices.Reverse(added.patterns) // The last pattern that matches decides.
 	return added
 }
+
+// fold also unifies the two ways to write an accent, as file systems that disregard case mostly do.
+func fold(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 func parse(line string) (p pattern, ok bool) {
 	line = trimSpaces(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
@@ -69,7 +74,7 @@ func (r *Rules) Match(path string, isFolder bool) bool {
 			continue
 		}
 		if r.foldCase {
-			relative = strings.ToLower(relative)
+			relative = fold(relative)
 		}
 		name := relative[strings.LastIndexByte(relative, '/')+1:]
 		for i := range r.patterns {

@@ -9,7 +9,7 @@ import (
 
 func TestFoldedCase(t *testing.T) {
 	var none *Rules
-	if !none.Add("/w", "Secret/*.TXT", true).Match("/w/sEcret/a.txt", false) {
+	if !none.Add("/w", "Secrét/*.TXT", true).Match("/w/sEcre\u0301t/a.txt", false) {
 		t.Error("case mattered where the file system disregards it")
 	}
 	if none.Add("/w", "BUILD", false).Match("/w/build", true) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const maxMatches = 10_000
+
 // Edit replaces the one place where Old stands, or with All every place.
 type Edit struct {
 	Old string `json:"old_text"`
@@ -54,6 +56,8 @@ func (e Edit) apply(content string) (string, error) {
 	switch {
 	case len(matches) == 0:
 		return "", missError(plain, old, replacement)
+	case len(matches) > maxMatches:
+		return "", fmt.Errorf("old_text matches over %d places: make it longer", maxMatches)
 	case len(matches) > 1 && !e.All:
 		return "", ambiguityError(plain, matches)
 	}
@@ -65,7 +69,7 @@ func exactMatches(plain, old, replacement string) []match {
 	var matches []match
 	for start := 0; ; start++ {
 		found := strings.Index(plain[start:], old)
-		if found < 0 {
+		if found < 0 || len(matches) > maxMatches {
 			return matches
 		}
 		start += found

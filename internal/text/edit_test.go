@@ -59,6 +59,9 @@ func TestApplyRefuses(t *testing.T) {
 		"already done":          {code, []Edit{{Old: "func sub(a, b int)", New: "func subtract(a, b int)"}}, "already at line 7"},
 		"empty old text":        {code, []Edit{{New: "x"}}, "old_text is empty"},
 		"an unknown encoding":   {"caf\xe9 1\n", []Edit{{Old: "1", New: "é"}}, "not UTF-8"},
+		"too many matches":      {strings.Repeat("a", 20_000), []Edit{{Old: "a", New: "b", All: true}}, "over 10000 places"},
+		"an empty file":         {"", []Edit{{Old: "a", New: "b"}}, "which is empty"},
+		"CR endings":            {"a\rb\r", []Edit{{Old: "a\nb", New: "x"}}, "a carriage return alone"},
 		"a long line":           {"key = " + strings.Repeat("s", 600), []Edit{{Old: "key = ssx", New: "x"}}, "[a line of 606 bytes]"},
 	} {
 		if got, err := Apply(c.content, c.edits); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -16,6 +16,12 @@ const (
 // missError says what stands in the file where old was most likely meant.
 func missError(plain, old, replacement string) error {
 	message := "old_text is not in the file"
+	if plain == "" {
+		return errors.New(message + ", which is empty: use write_file")
+	}
+	if strings.Contains(plain, "\r") && !strings.Contains(plain, "\n") {
+		message += ` (its lines end in a carriage return alone: write \r for each line break)`
+	}
 	if regexp.MustCompile(`^\s*\d+\|`).MatchString(old) {
 		message += " (leave out the line numbers)"
 	}

@@ -63,6 +63,7 @@ func (j *Journal) negotiate(ctx context.Context, verb, taskID string, records []
 }
 
 func (j *Journal) plan(records []store.Change) (clean, conflicts reversal, kept []string) {
+	j.sweep(records)
 	going := linksMadeBy(records)
 	for _, group := range groups(records) {
 		switch one, merges, possible := j.reverse(group, going); {
@@ -77,6 +78,17 @@ func (j *Journal) plan(records []store.Change) (clean, conflicts reversal, kept 
 		}
 	}
 	return clean, conflicts, kept
+}
+
+// sweep clears what a kill in the middle of one of these changes has left.
+func (j *Journal) sweep(records []store.Change) {
+	swept := map[string]bool{}
+	for _, record := range records {
+		if dir := filepath.Dir(record.Path); !swept[dir] && !j.files.InGit(dir) && workspace.Unmoved(dir) == nil {
+			workspace.Sweep(dir)
+			swept[dir] = true
+		}
+	}
 }
 
 // links are the paths of links that will be gone by the time that anything is written below them.

@@ -2,10 +2,8 @@ package workspace
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -69,8 +67,9 @@ var ErrUnsaved = errors.New("it has unsaved changes in the editor; ask the user 
 func (w *Workspace) Announce(changes []Change) {
 	w.index.expire()
 	var written []string
+	unsaved := w.unsavedNames()
 	for _, change := range changes {
-		if change.Before.Unsaved || change.Before.Kind == Folder || change.After.Kind == Folder {
+		if unsaved[change.Path] != "" || change.Before.Kind == Folder || change.After.Kind == Folder {
 			continue
 		}
 		if change.From != "" {
@@ -134,61 +133,4 @@ func create(path string, state State) error {
 		return os.Chmod(path, state.Mode)
 	}
 	return writeFile(path, state)
-}
-
-// writeFile renames a finished file into place, unless that would cost the old one its hard links or its owner.
-func writeFile(path string, state State) error {
-	old, err := os.Lstat(path)
-	exists := err == nil
-	if exists && hasOtherNames(old) {
-		return overwrite(path, state.Data)
-	}
-	mode, initial := state.Mode, fs.FileMode(0o600)
-	if mode == 0 && exists {
-		mode = keptMode(old)
-	} else if mode == 0 {
-		initial = 0o666
-	}
-	temp, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".pillion-"+rand.Text()[:12]+".tmp"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, initial)
-	if exists && errors.Is(err, fs.ErrPermission) {
-		return overwrite(path, state.Data)
-	} else if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if exists && !inherit(temp, path, old) {
-		return overwrite(path, state.Data)
-	}
-	if _, err := temp.Write(state.Data); err != nil {
-		return err
-	}
-	if mode != 0 {
-		_ = temp.Chmod(mode) // Some file systems have no modes.
-	}
-	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
-}
-
-// overwrite writes in place. It claims the room first, so that a full disk leaves the file as it was.
-func overwrite(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	size := min(info.Size(), int64(len(data)))
-	if _, err := file.WriteAt(data[size:], size); err != nil {
-		return errors.Join(err, file.Truncate(info.Size()))
-	}
-	if _, err := file.WriteAt(data[:size], 0); err != nil {
-		return err
-	}
-	return errors.Join(file.Truncate(int64(len(data))), file.Sync())
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -45,6 +46,20 @@ func (d descriptor) Read(buffer []byte) (int, error) {
 }
 
 func (d descriptor) Close() error { return syscall.Close(int(d)) }
+
+func evalLinks(path string) (string, error) { return filepath.EvalSymlinks(path) }
+
+// claim marks a file as in use for as long as it is open.
+func claim(file *os.File) { _ = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) }
+
+func isAbandoned(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil
+}
 
 func hasOtherNames(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)

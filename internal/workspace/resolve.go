@@ -63,6 +63,10 @@ func (w *Workspace) absolute(path string) (string, error) {
 			return filepath.Join(w.roots[i], relative), nil
 		}
 	}
+	if root, _ := w.locate(path); root == "" && strings.HasPrefix(filepath.VolumeName(path), `\\`) {
+		// Even to resolve it, Windows would sign in at that host.
+		return "", fmt.Errorf("%s is a network or device path outside the workspace", path)
+	}
 	return path, nil
 }
 
@@ -86,7 +90,7 @@ func Real(path string) string {
 
 // realPath is filepath.EvalSymlinks for a path of which any part, or any link's target, may be missing.
 func realPath(path string, linksLeft int) (string, error) {
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := evalLinks(path)
 	if err == nil {
 		return storedSpelling(resolved), nil
 	}

@@ -56,7 +56,7 @@ func facts(t *testing.T, w *Workspace, top, path string) string {
 func TestResolve(t *testing.T) {
 	w, top := newTree(t, map[string]string{
 		"src/a.go": "", "../w2/x": "", "../far/deep/x": "", ".env": "", ".venv/x": "", "py/.env/bin/python": "", "private/x": "",
-		".pillionignore": "\uFEFFprivate/\r\n*.dump\r\n", ".rooignore": "roo.txt\n!a.dump\n", "src/.pillionignore": "gen.go",
+		".pillionignore": "\uFEFFprivate/\r\n*.dump\r\n", ".rooignore": "roo.txt\n!a.dump\n", "src/.pillionignore": "# generated\rgen.go\r",
 		"out": "-> ../far", "deep": "-> ../far/deep", "dangling": "-> ../far/new.txt", "chain": "-> dangling", "sly": "-> deep/../new.txt",
 		"detour": "-> missing/../out/new.txt", "alias": "-> .env", ".env.local": "-> settings/local", "peek": "-> private", "hook": "-> .git/hooks/pre-commit",
 		"AGENTS.md": "-> CLAUDE.md", ".pillion/rules": "-> ../docs/rules", "../config/mcp.json": "-> ../w/dotfiles/mcp.json",

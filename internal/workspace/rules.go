@@ -25,32 +25,41 @@ func (r rules) hides(path string, isFolder bool) bool {
 	return r.git.Match(filepath.ToSlash(path), isFolder)
 }
 
-// withBlocking adds the blocking files of dir. One that cannot be read blocks everything.
 func (r rules) withBlocking(dir string) rules {
-	r.pillion = addRules(r.pillion, dir, filepath.Join(dir, ".pillionignore"), "*")
-	r.roo = addRules(r.roo, dir, filepath.Join(dir, ".rooignore"), "*")
+	r.pillion = addRules(r.pillion, dir, filepath.Join(dir, ".pillionignore"), readBlocking)
+	r.roo = addRules(r.roo, dir, filepath.Join(dir, ".rooignore"), readBlocking)
 	return r
+}
+
+// readBlocking errs towards blocking: a lone CR ends a line, and a file that cannot be read blocks everything.
+func readBlocking(file string) string {
+	content, err := config.ReadText(file)
+	if err != nil {
+		return "*"
+	}
+	return strings.ReplaceAll(string(content), "\r", "\n")
+}
+
+func readIfPossible(file string) string {
+	content, _ := config.ReadText(file)
+	return string(content)
 }
 
 // withGit adds git's files in dir. The rules of an outer repository end at a nested one.
 func (r rules) withGit(dir string) rules {
 	if isRepository(dir) {
-		r.git = addRules(nil, dir, globalExcludesFile(), "")
-		r.git = addRules(r.git, dir, filepath.Join(dir, ".git", "info", "exclude"), "")
+		r.git = addRules(nil, dir, globalExcludesFile(), readIfPossible)
+		r.git = addRules(r.git, dir, filepath.Join(dir, ".git", "info", "exclude"), readIfPossible)
 	}
-	r.git = addRules(r.git, dir, filepath.Join(dir, ".gitignore"), "")
+	r.git = addRules(r.git, dir, filepath.Join(dir, ".gitignore"), readIfPossible)
 	return r
 }
 
-func addRules(outer *ignore.Rules, dir, file, ifUnreadable string) *ignore.Rules {
+func addRules(outer *ignore.Rules, dir, file string, read func(string) string) *ignore.Rules {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return outer
 	}
-	content, err := config.ReadText(file)
-	if err != nil {
-		content = []byte(ifUnreadable)
-	}
-	return outer.Add(filepath.ToSlash(dir), string(content), foldsCase(file))
+	return outer.Add(filepath.ToSlash(dir), read(file), foldsCase(file))
 }
 
 func isRepository(dir string) bool {
@@ -70,8 +79,7 @@ func globalExcludesFile() string {
 	}
 	setting := regexp.MustCompile(`(?im)^\s*excludesfile\s*=\s*"?(~?)([^"\r\n#;]*[^"\s#;])`)
 	for _, file := range []string{filepath.Join(home, ".gitconfig"), filepath.Join(dir, "git", "config")} {
-		content, _ := config.ReadText(file)
-		if found := setting.FindStringSubmatch(string(content)); found != nil {
+		if found := setting.FindStringSubmatch(readIfPossible(file)); found != nil {
 			return filepath.Clean(strings.Replace(found[1], "~", home, 1) + found[2])
 		}
 	}
