@@ -31,7 +31,7 @@ func (c *Commands) readTool() Tool {
 			wait := time.Duration(min(args.Wait, defaultCommandSeconds) * float64(time.Second))
 			return c.planOnJob(call, args.ID, "Read the output of ", func(ctx context.Context, job *commandJob) Result {
 				job.watch(ctx, call.Progress, time.After(wait))
-				return c.report(job)
+				return c.report(call, job)
 			})
 		})
 }
@@ -42,7 +42,7 @@ func (c *Commands) stopTool() Tool {
 		func(_ context.Context, call Call, args backgroundArgs) (Plan, error) {
 			return c.planOnJob(call, args.ID, "Stop ", func(_ context.Context, job *commandJob) Result {
 				job.stop("It was stopped.")
-				result := c.report(job)
+				result := c.report(call, job)
 				result.Failed = false
 				return result
 			})

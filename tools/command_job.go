@@ -124,9 +124,9 @@ func (j *commandJob) watch(ctx context.Context, progress func(string), patience 
 }
 
 // report gives the model a job's new output and its state, and forgets a job that is over.
-func (c *Commands) report(job *commandJob) Result {
+func (c *Commands) report(call Call, job *commandJob) Result {
 	over := job.isOver() // before the output is taken, so that none comes after
-	text, path := job.output.Take()
+	text, path := job.output.Take(outputSize(call))
 	if text = strings.TrimRight(text, "\r\n"); text == "" {
 		text = "(no output)"
 	}

@@ -139,7 +139,7 @@ func (c *Commands) run(ctx context.Context, call Call, command action.Command, l
 	if ctx.Err() != nil {
 		job.stop("It was cancelled.")
 	}
-	return c.report(job), nil
+	return c.report(call, job), nil
 }
 
 func (c *Commands) spec(ctx context.Context, command action.Command) proc.Spec {

@@ -36,7 +36,7 @@ func readOn(t *testing.T, s *Store, shown string) string {
 		whole.WriteString(page)
 		offset, _ := strconv.ParseInt(("\n[Output" + rest)[mark[2]:mark[3]], 10, 64)
 		var err error
-		if shown, err = s.Page("task", 7, offset); err != nil || len(shown) > PageSize+200 {
+		if shown, err = s.Page("task", 7, offset, PageSize); err != nil || len(shown) > PageSize+200 {
 			t.Fatalf("a page of %d bytes: %v", len(shown), err)
 		}
 	}
@@ -69,7 +69,7 @@ func TestOneHugeLineIsPagedAndSearched(t *testing.T) {
 	if err != nil || readOn(t, s, shown) != text {
 		t.Fatalf("the pages do not add up: %v", err)
 	}
-	found, err := s.Search(t.Context(), "task", 7, 0, `needle\d`)
+	found, err := s.Search(t.Context(), "task", 7, 0, PageSize, `needle\d`)
 	if err != nil || strings.Count(found, "needle") != 2 || len(found) > 1000 || strings.Contains(found, "\ufffd") {
 		t.Errorf("found %q, %v", found, err)
 	}
@@ -78,12 +78,12 @@ func TestOneHugeLineIsPagedAndSearched(t *testing.T) {
 func TestSearchShowsLinesAndGoesOn(t *testing.T) {
 	s := newStore(t)
 	_, _, _ = s.Cap("task", 7, strings.Repeat("ok FAIL\nFAIL FAIL\n", maxMatches+1), 1)
-	found, _ := s.Search(t.Context(), "task", 7, 0, "^FAIL")
+	found, _ := s.Search(t.Context(), "task", 7, 0, PageSize, "^FAIL")
 	if !strings.HasPrefix(found, "offset 8: FAIL FAIL\noffset 26: FAIL FAIL\n") || !strings.HasSuffix(found, fmt.Sprintf("offset %d.]", 18*maxMatches)) {
 		t.Errorf("found %q", found)
 	}
 	for pattern, want := range map[string]string{"^FAIL": "offset 728: FAIL FAIL", "absent": "No match.", "x*": "offset 720: ok FAIL\noffset 728: FAIL FAIL"} {
-		if found, err := s.Search(t.Context(), "task", 7, 18*maxMatches, pattern); found != want {
+		if found, err := s.Search(t.Context(), "task", 7, 18*maxMatches, PageSize, pattern); found != want {
 			t.Errorf("%s: found %q, %v", pattern, found, err)
 		}
 	}
@@ -96,7 +96,7 @@ func TestBadReadsSayWhatExists(t *testing.T) {
 		task         string
 		step, offset int64
 	}{"none was": {"other", 7, 0}, "ids are [7]": {"task", 8, 0}, "from 0 to 6": {"task", 7, 7}, "not a task id": {"other/../task", 7, 0}} {
-		if _, err := s.Page(c.task, c.step, c.offset); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := s.Page(c.task, c.step, c.offset, PageSize); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -122,7 +122,7 @@ func TestAShortStreamIsCleanedAndLeavesNoFile(t *testing.T) {
 	fmt.Fprint(stream, "\x1b[1;31m", secret[:3], "\x1b[m", secret[3:])
 	stream.Close()
 	want := "€ " + secrets.Mask + " \ufffd." + secrets.Mask
-	if shown, path := stream.Take(); shown != want || live+stream.Live() != want || path != "" {
+	if shown, path := stream.Take(PageSize); shown != want || live+stream.Live() != want || path != "" {
 		t.Errorf("shown %q, live %q, path %q", shown, live, path)
 	}
 	stream.Release()
@@ -134,10 +134,10 @@ func TestAShortStreamIsCleanedAndLeavesNoFile(t *testing.T) {
 func TestALongStreamShowsBothEndsAndPagesTheRest(t *testing.T) {
 	s, stream := newStream(t)
 	fmt.Fprint(stream, "taken before.")
-	stream.Take()
+	stream.Take(PageSize)
 	text := "first" + strings.Repeat("€", 50_000) + "last."
 	fmt.Fprint(stream, text)
-	shown, path := stream.Take()
+	shown, path := stream.Take(PageSize)
 	stream.Release()
 	if !strings.HasSuffix(shown, "€last.") || !utf8.ValidString(shown) || len(shown) > headSize+tailSize+200 || path == "" || readOn(t, s, shown) != text {
 		t.Errorf("%d bytes shown, stored at %q", len(shown), path)
@@ -152,9 +152,22 @@ func TestAFloodStopsAtTheDiskLimitWithFlatMemory(t *testing.T) {
 	}
 	fmt.Fprint(stream, "the end.")
 	held := cap(stream.head) + cap(stream.tail) + cap(stream.live)
-	shown, path := stream.Take()
+	shown, path := stream.Take(PageSize)
 	info, _ := os.Stat(path)
 	if held > 100_000 || info.Size() != 100_000 || !strings.Contains(shown, "first 100000 bytes are stored") || !strings.HasSuffix(shown, "the end.") {
 		t.Errorf("%d bytes held, %d stored", held, info.Size())
+	}
+}
+
+func TestEveryViewFitsASmallLimit(t *testing.T) {
+	const limit = 2000
+	s, stream := newStream(t)
+	text := "first" + strings.Repeat("line of text\n", 700) + "last."
+	fmt.Fprint(stream, text)
+	shown, _ := stream.Take(SizeWithin(limit))
+	page, _ := s.Page("task", 7, 0, SizeWithin(limit))
+	found, _ := s.Search(t.Context(), "task", 7, 0, SizeWithin(limit), "(?s).+")
+	if len(shown) > limit || len(page) > limit || len(found) > limit || !strings.HasSuffix(shown, "last.") || readOn(t, s, shown) != text {
+		t.Errorf("%d bytes shown, %d in a page, %d found", len(shown), len(page), len(found))
 	}
 }

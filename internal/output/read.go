@@ -15,8 +15,17 @@ import (
 	"strings"
 )
 
-// PageSize is the most bytes of output in one page.
+// PageSize is the most bytes of output that a model gets at once.
 const PageSize = 16_000
+
+// SizeWithin returns the bytes of output that, with their marks, fit in limit characters. 0 is no limit.
+func SizeWithin(limit int) int {
+	const marks = 400
+	if limit == 0 {
+		return PageSize
+	}
+	return min(max(limit-marks, marks), PageSize)
+}
 
 const (
 	maxMatches = 40
@@ -74,14 +83,14 @@ func (f stored) readAt(buffer []byte, offset int64) (data []byte, last bool, err
 	return buffer[:n], offset+int64(n) >= f.size, err
 }
 
-// Page returns the part of a task's output that starts at a byte offset, with a mark that tells how to read on.
-func (s *Store) Page(taskID string, step, offset int64) (string, error) {
+// Page returns up to size bytes of a task's output from a byte offset on, with a mark that tells how to read on.
+func (s *Store) Page(taskID string, step, offset int64, size int) (string, error) {
 	file, err := s.open(taskID, step, offset)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	data, last, err := file.readAt(make([]byte, PageSize), offset)
+	data, last, err := file.readAt(make([]byte, size), offset)
 	if err != nil {
 		return "", err
 	}
@@ -93,8 +102,8 @@ func (s *Store) Page(taskID string, step, offset int64) (string, error) {
 	return readable(fromCharacter(data)) + "\n" + mark, nil
 }
 
-// Search returns the offset and surroundings of the first matches of a regex from a byte offset on.
-func (s *Store) Search(ctx context.Context, taskID string, step, offset int64, pattern string) (string, error) {
+// Search returns the offset and surroundings of the first matches of a regex from a byte offset on, in about size bytes.
+func (s *Store) Search(ctx context.Context, taskID string, step, offset int64, size int, pattern string) (string, error) {
 	re, err := regexp.Compile("(?m)" + pattern)
 	if err != nil {
 		return "", fmt.Errorf(`the pattern is not a valid regex (%w); put \ before each special character`, err)
@@ -104,7 +113,7 @@ func (s *Store) Search(ctx context.Context, taskID string, step, offset int64, p
 		return "", err
 	}
 	defer file.Close()
-	found := matches{re: re, next: offset}
+	found := matches{re: re, next: offset, room: size}
 	for buffer, last := make([]byte, searchWindow), false; !last && !found.full(); {
 		var window []byte
 		if window, last, err = file.readAt(buffer, offset); errors.Join(err, ctx.Err()) != nil {
@@ -132,9 +141,10 @@ type matches struct {
 	re    *regexp.Regexp
 	lines []string
 	next  int64 // the offset after the last excerpt
+	room  int   // bytes left for excerpts
 }
 
-func (m *matches) full() bool { return len(m.lines) == maxMatches }
+func (m *matches) full() bool { return len(m.lines) == maxMatches || m.room < 2*excerptReach }
 
 func (m *matches) collect(window []byte, offset int64) {
 	for from := int(max(m.next-offset, 0)); from < len(window) && !m.full(); {
@@ -145,6 +155,7 @@ func (m *matches) collect(window []byte, offset int64) {
 		start, end := excerpt(window, from+match[0])
 		text := fromCharacter(window[start:end])
 		m.lines = append(m.lines, fmt.Sprintf("offset %d: %s", offset+int64(end-len(text)), readable(text[:completeLength(text)])))
+		m.room -= len(m.lines[len(m.lines)-1]) + 1
 		if from = end; end < len(window) && window[end] == '\n' {
 			from++
 		}

@@ -14,7 +14,7 @@ const (
 	// DiskLimit is the most bytes of one stream that are stored. Its end is shown all the same.
 	DiskLimit = 64 << 20
 	// headSize and tailSize are the bytes shown of a long stream. The end gets more, since failures are told there.
-	headSize, tailSize = 4_000, 12_000
+	headSize, tailSize = PageSize / 4, PageSize * 3 / 4
 	// liveSize is the most that waits for the user's live view; older text is skipped.
 	liveSize = 16 << 10
 )
@@ -87,16 +87,17 @@ func (s *Stream) Live() string {
 	return text
 }
 
-// Take returns what came since the last call, for the model. If that is long its middle gives way
-// to a mark, and path is the stored output.
-func (s *Stream) Take() (shown, path string) {
+// Take returns what came since the last call, for the model. Past size bytes, which is at most
+// [PageSize], its middle gives way to a mark, and path is the stored output.
+func (s *Stream) Take(size int) (shown, path string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	head, tail, from := s.head, s.tail, s.taken
+	kept, from := append(s.head, s.tail...), s.taken
 	s.head, s.tail, s.taken = nil, nil, s.size
-	if int64(len(head)+len(tail)) == s.size-from {
-		return s.clean(append(head, tail...)), ""
+	if s.size-from <= int64(size) {
+		return s.clean(kept), ""
 	}
+	head, tail := kept[:size/4], kept[len(kept)-size*3/4:]
 	s.referred = true
 	head, tail = head[:completeLength(head)], fromCharacter(tail)
 	mark := s.gapMark(from+int64(len(head)), s.size-int64(len(tail)))
