@@ -67,6 +67,8 @@ type RewindParams struct {
 type Undone struct {
 	// Text is for the user.
 	Text string `json:"text"`
+	// Incomplete is true when a file stays as it is, since it has later changes that the user did not give up.
+	Incomplete bool `json:"incomplete,omitzero"`
 	// Draft is the message that a rewind took out, to put back in the input.
 	Draft string `json:"draft,omitempty"`
 }

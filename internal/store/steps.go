@@ -18,6 +18,8 @@ type Step struct {
 	Time int64 `json:"-"`
 	// Rewind is 0 for a step that is part of the conversation.
 	Rewind int64 `json:"-"`
+	// Damaged marks the error that stands for a step which cannot be read.
+	Damaged bool `json:"-"`
 
 	Kind api.EntryKind `json:"kind"`
 	// Text is what the user sees. ForModel, if set, is what the model gets in its place.
@@ -25,6 +27,8 @@ type Step struct {
 	ForModel string          `json:"forModel,omitempty"`
 	Attached []string        `json:"attached,omitempty"`
 	Images   []api.ImageFile `json:"images,omitempty"`
+	// Expanded is what a user's slash command stood for.
+	Expanded string `json:"expanded,omitempty"`
 	// Todos is the task's list as a user's message found it, for a rewind.
 	Todos []api.Todo `json:"todos,omitempty"`
 
@@ -94,7 +98,10 @@ func (s *Store) steps(clause string, args ...any) (steps []Step, err error) {
 		var data []byte
 		err := row.Scan(&step.ID, &step.TaskID, &step.Time, &step.Rewind, &data)
 		if json.Unmarshal(data, &step) != nil || (step.Kind == api.EntryCall) != (step.Call != nil) {
-			step = Step{ID: step.ID, TaskID: step.TaskID, Time: step.Time, Rewind: step.Rewind, Kind: api.EntryError, Text: "The record of this step is damaged."}
+			step = Step{
+				ID: step.ID, TaskID: step.TaskID, Time: step.Time, Rewind: step.Rewind,
+				Damaged: true, Kind: api.EntryError, Text: "The record of this step is damaged.",
+			}
 		}
 		steps = append(steps, step)
 		return err

@@ -42,13 +42,20 @@ type TaskState struct {
 	ContextTokens int        `json:"contextTokens,omitempty"`
 	ContextWindow int        `json:"contextWindow,omitempty"`
 	Todos         []api.Todo `json:"todos,omitempty"`
-	// Queue holds messages that came while a turn ran and are not steps yet.
-	Queue        []api.Message `json:"queue,omitempty"`
-	EditsAllowed bool          `json:"editsAllowed,omitempty"`
-	Hosts        []string      `json:"hosts,omitempty"`
-	Off          []Switch      `json:"off,omitempty"`
+	// Queue holds the messages that are not steps yet.
+	Queue        []Queued `json:"queue,omitempty"`
+	EditsAllowed bool     `json:"editsAllowed,omitempty"`
+	Hosts        []string `json:"hosts,omitempty"`
+	Off          []Switch `json:"off,omitempty"`
 	// Undos can still be taken back, the latest last.
 	Undos []Undo `json:"undos,omitempty"`
+}
+
+// Queued is a message that waits for the task's next round.
+type Queued struct {
+	api.Message
+	// FromModel marks a subtask's instructions, in which mentions and commands mean nothing.
+	FromModel bool `json:"fromModel,omitempty"`
 }
 
 // Switch names an MCP tool, or with no Tool a whole server, that a conversation has off.
@@ -59,8 +66,6 @@ type Switch struct {
 
 // Undo is an undo or a rewind.
 type Undo struct {
-	// Files is true if it changed any.
-	Files bool `json:"files,omitempty"`
 	// Rewind marks the steps that it took out, and Todos is the list from before.
 	Rewind int64      `json:"rewind,omitempty"`
 	Todos  []api.Todo `json:"todos,omitempty"`

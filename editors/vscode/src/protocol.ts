@@ -112,6 +112,8 @@ export interface RewindParams {
 export interface Undone {
   /** Text is for the user. */
   text: string;
+  /** Incomplete is true when a file stays as it is, since it has later changes that the user did not give up. */
+  incomplete?: boolean;
   /** Draft is the message that a rewind took out, to put back in the input. */
   draft?: string;
 }

@@ -1,0 +1,202 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/chat"
+	"pillion/internal/plain"
+	"pillion/internal/store"
+)
+
+//go:embed prompts/condense.md
+var condensePrompt string
+
+// Shares of the context window, in percent.
+const (
+	condenseAt = 80
+	// worthCondensing keeps a prompt that nearly fills the window by itself from condensing every round.
+	worthCondensing = 10
+	// The rest are shares of the room that the system prompt and the tools leave.
+	recentShare   = 25
+	requestsShare = 20
+	summaryShare  = 15
+)
+
+// fit returns the request with a history that has room in the window. After an overflow it must get smaller.
+func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool) (chat.Request, error) {
+	request.Messages = nil
+	window, fixed := r.window(), r.tokens(estimate(request))
+	request.Messages = r.history.messages()
+	if r.tokens(estimate(request)) <= window*condenseAt/100 {
+		return request, nil
+	}
+	room := max(window-fixed, window/10)
+	old := r.history.items[:r.recentFrom(room*recentShare/100)]
+	gain := 0
+	for _, it := range old {
+		if it.step.Kind != api.EntrySummary || overflowed {
+			gain += r.tokens(estimateMessages(it.messages))
+		}
+	}
+	if gain == 0 && overflowed && r.tokens(estimate(request)) > window {
+		return request, fmt.Errorf("the message, with %d tokens of instructions and tools, does not fit the model's context window; "+
+			"shorten it, switch off some MCP tools, or choose a model with a larger window", fixed)
+	}
+	if gain == 0 || !overflowed && gain < window*worthCondensing/100 {
+		return request, nil
+	}
+	err := r.condense(ctx, old, room)
+	request.Messages = r.history.messages()
+	return request, err
+}
+
+// recentFrom returns where the items begin that stay as they are. A message that waits for its answer always stays.
+func (r *runner) recentFrom(budget int) int {
+	for i, it := range slices.Backward(r.history.items) {
+		budget -= r.tokens(estimateMessages(it.messages))
+		unanswered := i == len(r.history.items)-1 && it.step.Kind == api.EntryUser
+		if it.step.Kind == api.EntrySummary || budget < 0 && !unanswered {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// condense replaces the oldest items with one that holds the user's requests, a summary and the todo list.
+func (r *runner) condense(ctx context.Context, old []item, room int) error {
+	r.task.setActivity("Condensing the conversation")
+	characters := func(share int) int { return int(float64(room*share/100*4) / r.endpoint.scale) }
+	summary, err := r.summarize(ctx, old, characters(summaryShare))
+	if err != nil {
+		return err
+	}
+	last := old[len(old)-1].step
+	step := store.Step{Kind: api.EntrySummary, Text: summary, Through: last.ID}
+	if last.Kind == api.EntrySummary {
+		step.Through = last.Through
+	}
+	step.ForModel = "[A note from Pillion] The earlier part of this conversation was condensed.\n\n# What the user has asked, oldest first\n" +
+		r.history.requestsThrough(step.Through, characters(requestsShare)) +
+		"\n# What has happened\n" + summary + "\n" + todoSection(r.task.state().Todos) + "\nGo on from here."
+	if err := r.record(&step); err != nil {
+		return err
+	}
+	recent := r.history.items[len(old):]
+	r.history.items = nil
+	r.history.addMessage(step)
+	r.history.items = append(r.history.items, recent...)
+	return nil
+}
+
+// summarize asks the model. Where that fails, for its size or otherwise, the rounds are trimmed without it.
+func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, error) {
+	reply, err := r.endpoint.client.Stream(ctx, chat.Request{
+		System:   fmt.Sprintf(condensePrompt, min(limit/8, 1000)),
+		Messages: []chat.Message{{Role: chat.User, Text: transcriptOf(old)}},
+	}, retryNotices{r})
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	if err != nil || strings.TrimSpace(reply.Message.Text) == "" {
+		r.Log.Warn("no summary from the model; trimming instead", "error", err)
+		return trimmed(old, limit), nil
+	}
+	err = r.task.update(func(task *store.Task) { task.Usage = task.Usage.Add(reply.Usage) })
+	return plain.Cut(r.mask(reply.Message.Text), limit), err
+}
+
+// retryNotices shows a wait for the endpoint, and nothing of the reply.
+type retryNotices struct{ runner *runner }
+
+func (retryNotices) Text(string)      {}
+func (retryNotices) Reasoning(string) {}
+func (n retryNotices) Retrying(notice string) {
+	n.runner.task.setActivity(plain.Line(n.runner.mask(notice), 200))
+}
+
+func transcriptOf(items []item) string {
+	const longestMessage = 4000
+	var text strings.Builder
+	for _, it := range items {
+		for _, message := range it.messages {
+			if it.step.Kind != api.EntrySummary {
+				message.Text = plain.Cut(message.Text, longestMessage)
+			}
+			fmt.Fprintf(&text, "[%s]\n%s\n", message.Role, message.Text)
+			for _, call := range message.Calls {
+				fmt.Fprintf(&text, "calls %s %s\n", call.Name, plain.Cut(call.Arguments, longestMessage/4))
+			}
+		}
+	}
+	return text.String() + "\nThe transcript ends here. Write the summary."
+}
+
+// trimmed keeps the start of the last summary, and a line for each of the latest calls.
+func trimmed(old []item, limit int) string {
+	const heading = "Older rounds were dropped. The latest calls were:\n"
+	earlier := ""
+	if old[0].step.Kind == api.EntrySummary {
+		earlier, _, _ = strings.Cut(old[0].step.Text, heading)
+		earlier = plain.Cut(strings.TrimSpace(earlier), limit/2) + "\n\n"
+	}
+	lines := ""
+	for _, it := range slices.Backward(old) {
+		for i, call := range slices.Backward(it.step.Calls) {
+			line := fmt.Sprintf("- %s %s → %s\n", call.Name, plain.Line(call.Arguments, 120), plain.Line(it.messages[i+1].Text, 120))
+			if len(earlier)+len(lines)+len(line) > limit {
+				return earlier + heading + lines
+			}
+			lines = line + lines
+		}
+	}
+	return earlier + heading + lines
+}
+
+// requestsThrough lists the user's messages. Where they pass limit, the longest are cut first.
+func (h *history) requestsThrough(through int64, limit int) string {
+	const shortest = 200
+	var texts []string
+	for _, step := range h.requests {
+		if step.ID <= through {
+			texts = append(texts, cmp.Or(step.Expanded, step.Text))
+		}
+	}
+	// With more than fit even so, the first and the latest matter most.
+	if most := max(limit/shortest, 2); len(texts) > most {
+		texts = slices.Replace(texts, 1, len(texts)-most+1, fmt.Sprintf("(%d more messages)", len(texts)-most))
+	}
+	sizes := make([]int, len(texts))
+	for i, text := range texts {
+		sizes[i] = len(text)
+	}
+	slices.Sort(sizes)
+	each := limit
+	for i, size := range sizes {
+		if each = limit / (len(sizes) - i); size > each {
+			break
+		}
+		limit -= size
+	}
+	var list strings.Builder
+	for _, text := range texts {
+		fmt.Fprintf(&list, "- %s\n", plain.Cut(text, max(each, shortest)))
+	}
+	return list.String()
+}
+
+func todoSection(todos []api.Todo) string {
+	if len(todos) == 0 {
+		return ""
+	}
+	text := "\n# Your todo list\n"
+	for _, todo := range todos {
+		text += fmt.Sprintf("- (%s) %s\n", todo.Status, todo.Text)
+	}
+	return text
+}

@@ -1,0 +1,144 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/catalog"
+	"pillion/internal/chat"
+	"pillion/internal/config"
+	"pillion/internal/plain"
+	"pillion/internal/rules"
+	"pillion/internal/store"
+	"pillion/modes"
+	"pillion/tools"
+)
+
+//go:embed prompts/conduct.md
+var conductPrompt string
+
+// prepare settles all that the next request depends on, and returns it without its messages.
+// Its bytes change only when a mode, a rule, a catalog or the day does, so that providers can cache them.
+func (r *runner) prepare(ctx context.Context) (chat.Request, error) {
+	settings := r.Settings.Get()
+	if err := r.connect(ctx, settings); err != nil {
+		return chat.Request{}, err
+	}
+	mode, err := r.enterMode(ctx)
+	if err != nil {
+		return chat.Request{}, err
+	}
+	servers := r.presenter.Present(r.catalog(), catalog.Style{
+		Native: settings.Value.MCP.Presentation == config.Native,
+		// A quarter of a small window, at four characters a token.
+		Budget: min(settings.Value.MCP.CatalogBudget, r.window()),
+	})
+	if err := r.askToGoOn(ctx, roundLimit(settings.Value.MaxRounds, mode, servers.Text != "")); err != nil {
+		return chat.Request{}, err
+	}
+	request := chat.Request{System: r.mask(r.instructions(mode) + "\n" + servers.Text), CacheKey: "pillion-" + mode.Slug}
+	for _, tool := range r.offered(mode, servers.Text != "") {
+		request.Functions = append(request.Functions, tool.Function)
+	}
+	for _, function := range servers.Functions {
+		function.Description, function.Schema = r.mask(function.Description), []byte(r.mask(string(function.Schema)))
+		request.Functions = append(request.Functions, function)
+	}
+	return request, nil
+}
+
+func roundLimit(limits config.MaxRounds, mode modes.Mode, offersMCP bool) int {
+	switch {
+	case offersMCP:
+		return limits.MCP
+	case mode.Has(action.GroupCommand):
+		return limits.Command
+	}
+	return limits.Default
+}
+
+func (r *runner) mode() (modes.Mode, error) { return r.Modes.Get(r.task.state().Mode) }
+
+// enterMode returns the task's mode, once the user has had a say on what the project defines for it,
+// and its servers have had their moment to be listed.
+func (r *runner) enterMode(ctx context.Context) (modes.Mode, error) {
+	if err := r.offerModeTrust(ctx); err != nil {
+		return modes.Mode{}, err
+	}
+	mode, err := r.mode()
+	if err != nil || !mode.Has(action.GroupMCP) {
+		return mode, err
+	}
+	if err := r.offerServerTrust(ctx, mode); err != nil {
+		return mode, err
+	}
+	off := r.task.state().Off
+	r.mcp.Turn.Discover(ctx, func(server api.Server) bool {
+		return mode.ReachesServer(server.Name, server.Modes) && !slices.Contains(off, store.Switch{Server: server.Name})
+	})
+	return mode, ctx.Err()
+}
+
+// catalog returns what the task may use of the MCP servers at this moment.
+func (r *runner) catalog() catalog.Catalog {
+	mode, err := r.mode()
+	if err != nil || !mode.Has(action.GroupMCP) {
+		return catalog.Catalog{}
+	}
+	off := r.task.state().Off
+	return catalog.New(r.Hub.Servers(), mode, func(server, tool string) bool {
+		return isOff(off, server, tool) && !r.mentioned.turnsOn(server, tool)
+	})
+}
+
+func (r *runner) offered(mode modes.Mode, withMCP bool) []tools.Tool {
+	return slices.DeleteFunc(slices.Clone(r.tools), func(tool tools.Tool) bool {
+		return !mode.Has(tool.Group) || tool.Group == action.GroupMCP && !withMCP
+	})
+}
+
+// instructions reads the rules once a turn for each mode.
+func (r *runner) instructions(mode modes.Mode) string {
+	if text, ok := r.prompts[mode.Slug]; ok {
+		return text
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\n%s\n# Mode: %s\n", strings.TrimSpace(mode.Role), conductPrompt, mode.Slug)
+	for _, part := range []string{mode.Instructions, mode.Limits()} {
+		if part = strings.TrimSpace(part); part != "" {
+			text.WriteString(part + "\n")
+		}
+	}
+	text.WriteString(r.otherModes(mode))
+	fmt.Fprintf(&text, "\n# Workspace\n%s on %s. Today is %s. Paths are relative to %s\n",
+		strings.Join(r.Workspace.Roots(), " and "), runtime.GOOS, time.Now().Format(time.DateOnly), r.Workspace.Root())
+	loaded, _ := rules.Load(r.Dirs, r.Workspace.Root(), mode.Slug)
+	for _, rule := range loaded {
+		fmt.Fprintf(&text, "\n# Rules from %s\n%s\n", rule.Name, strings.TrimSpace(rule.Text))
+	}
+	r.prompts[mode.Slug] = text.String()
+	return text.String()
+}
+
+// otherModes says in full when to use each mode only where choosing among them is the job.
+func (r *runner) otherModes(current modes.Mode) string {
+	text := "\nOther modes, for switch_mode and new_task:\n"
+	for _, mode := range r.Modes.All() {
+		about := cmp.Or(mode.Description, mode.WhenToUse, mode.Name)
+		if current.Has(action.GroupModes) {
+			about = fmt.Sprintf("%s %v", cmp.Or(mode.WhenToUse, about), mode.Groups())
+		}
+		if mode.Slug != current.Slug {
+			text += fmt.Sprintf("- %s: %s\n", mode.Slug, plain.Line(about, 500))
+		}
+	}
+	return text
+}

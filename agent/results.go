@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/chat"
+	"pillion/internal/store"
+	"pillion/tools"
+)
+
+// usualCap is the most characters of a result that the model gets at once, unless its tool says otherwise.
+const usualCap = 30000
+
+// storeResult masks and caps a result, keeps all of it on disk, and stores it in the call's step.
+func (r *runner) storeResult(c *call, result tools.Result) error {
+	stored := c.step.Call
+	stored.Status, stored.OutputPath = api.CallCompleted, result.OutputPath
+	if result.Failed {
+		stored.Status = api.CallError
+	}
+	if strings.TrimSpace(result.Text) == "" && len(result.Images) == 0 {
+		result.Text = "(no output)"
+	}
+	var err error
+	if result.OutputPath != "" {
+		stored.Output = r.mask(result.Text)
+	} else if stored.Output, stored.OutputPath, err = r.Outputs.Cap(r.task.id, c.step.ID, result.Text, r.outputCap(result.Cap)); err != nil {
+		return err
+	}
+	if c.step.Images, err = r.saveImages(c.step, result.Images); err != nil {
+		return err
+	}
+	return r.revise(c.step)
+}
+
+// outputCap keeps one result to about a quarter of a small window, at four characters a token.
+func (r *runner) outputCap(toolCap int) int {
+	return min(cmp.Or(toolCap, usualCap), r.window())
+}
+
+func (r *runner) saveImages(step store.Step, images []chat.Image) (files []api.ImageFile, err error) {
+	for i, image := range images {
+		// What the bytes are decides, since a provider refuses an image whose type is stated wrongly.
+		mime := http.DetectContentType(image.Data)
+		if imageExtension(mime) == "" {
+			continue
+		}
+		dir := filepath.Join(r.Dirs.Outputs(), r.task.id)
+		file := api.ImageFile{Path: filepath.Join(dir, fmt.Sprintf("%d-%d%s", step.ID, i+1, imageExtension(mime))), MIME: mime}
+		if err = os.MkdirAll(dir, 0o700); err == nil {
+			err = os.WriteFile(file.Path, image.Data, 0o600)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot keep an image: %w", err)
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+// imageExtension is empty for a type that models do not take.
+func imageExtension(mime string) string {
+	switch mime {
+	case "image/png", "image/jpeg", "image/gif", "image/webp":
+		return "." + strings.TrimPrefix(mime, "image/")
+	}
+	return ""
+}

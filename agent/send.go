@@ -1,0 +1,165 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/internal/store"
+)
+
+const (
+	maxMessageSize = 4 << 20
+	maxImageSize   = 20 << 20
+	titleLength    = 100
+)
+
+// Outcome is how a turn ended.
+type Outcome struct {
+	TaskID string         `json:"taskId"`
+	Status api.TaskStatus `json:"status"`
+	// Text is the model's last reply, or why the turn did not complete.
+	Text string `json:"text"`
+}
+
+// Turn is a task's work on one message of the user, and on those that join it while it runs.
+type Turn struct {
+	task *task
+	user User
+	stop context.CancelFunc
+	done chan struct{}
+	// outcome is set before done is closed.
+	outcome Outcome
+}
+
+// Task returns the task as it is now.
+func (t *Turn) Task() api.Task { return *t.task.view.Load() }
+
+// Wait returns when the turn has ended. The end of ctx stops it.
+func (t *Turn) Wait(ctx context.Context) Outcome {
+	select {
+	case <-t.done:
+	case <-ctx.Done():
+		t.stop()
+		<-t.done
+	}
+	return t.outcome
+}
+
+// Send stores a message and starts a turn for it. If the task has a turn, the message joins that one.
+func (a *Agent) Send(message api.Message, user User) (*Turn, error) {
+	if err := errors.Join(checkMessage(message), a.checkMode(message.Mode)); err != nil {
+		return nil, usageError{err}
+	}
+	a.learnKeys(a.Settings.Get())
+	t, err := a.holdOrCreate(message.TaskID)
+	if err != nil {
+		return nil, err
+	}
+	return t.send(a.lifetime, store.Queued{Message: message}, user, 0)
+}
+
+// Stop ends a task's turn, and those of its subtasks. It does not wait.
+func (a *Agent) Stop(taskID string) error {
+	a.mu.Lock()
+	t := a.held[taskID]
+	a.mu.Unlock()
+	if t == nil {
+		if a.Store.Leased(taskID) {
+			return store.ErrLeased
+		}
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.turn != nil {
+		t.turn.stop()
+	}
+	return nil
+}
+
+func checkMessage(message api.Message) error {
+	size := len(message.Text)
+	if message.Selection != nil {
+		size += len(message.Selection.Text)
+	}
+	switch {
+	case strings.TrimSpace(message.Text) == "" && len(message.Images) == 0:
+		return errors.New("the message is empty")
+	case size > maxMessageSize:
+		return fmt.Errorf("the message is over %d MiB; put the text in a file and mention it", maxMessageSize>>20)
+	}
+	for _, image := range message.Images {
+		if len(image.Data) > maxImageSize || imageExtension(http.DetectContentType(image.Data)) == "" {
+			return fmt.Errorf("an image must be a PNG, JPEG, GIF or WebP of at most %d MiB", maxImageSize>>20)
+		}
+	}
+	return nil
+}
+
+// send takes over one hold of the task. depth counts the tasks above a subtask.
+func (t *task) send(ctx context.Context, message store.Queued, user User, depth int) (*Turn, error) {
+	message.Text = t.agent.mask(message.Text)
+	if selection := message.Selection; selection != nil {
+		message.Selection = &api.Selection{Path: selection.Path, StartLine: selection.StartLine, EndLine: selection.EndLine, Text: t.agent.mask(selection.Text)}
+	}
+	t.mu.Lock()
+	turn, started, err := t.startOrJoin(ctx, message, user, depth)
+	t.mu.Unlock()
+	if !started {
+		t.drop()
+	}
+	return turn, err
+}
+
+func (t *task) startOrJoin(ctx context.Context, message store.Queued, user User, depth int) (turn *Turn, started bool, err error) {
+	if t.undoing {
+		return nil, false, errors.New("an undo of this task is under way; answer its question first")
+	}
+	// The message is in the store before anyone is told that it was taken.
+	err = t.updateLocked(func(task *store.Task) {
+		task.Queue = append(slices.Clip(task.Queue), message)
+		task.Title = cmp.Or(task.Title, plain.Line(message.Text, titleLength), "Image")
+		task.Mode, task.Status = cmp.Or(message.Mode, task.Mode), api.TaskRunning
+		// A conversation cannot go on from both ends of a rewind.
+		if slices.ContainsFunc(task.Undos, func(undo store.Undo) bool { return undo.Rewind != 0 }) {
+			task.Undos = nil
+		}
+	})
+	if err != nil || t.turn != nil {
+		return t.turn, false, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	turn = &Turn{task: t, user: user, stop: stop, done: make(chan struct{})}
+	if !t.agent.spawn(func() { runTurn(ctx, turn, depth) }) {
+		stop()
+		return nil, false, errClosing
+	}
+	t.turn, t.starting = turn, true
+	t.publish()
+	return turn, true, nil
+}
+
+// finish ends the turn, unless it completed and a message has come meanwhile.
+func (t *task) finish(outcome Outcome) (finished bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if outcome.Status == api.TaskCompleted && len(t.record.Queue) > 0 {
+		return false
+	}
+	t.activity, t.starting = "", false
+	if err := t.updateLocked(func(task *store.Task) { task.Status = outcome.Status }); err != nil {
+		outcome.Status, outcome.Text = api.TaskFailed, err.Error()
+		t.record.Status = outcome.Status
+		t.publish()
+	}
+	t.turn.outcome = outcome
+	t.turn = nil
+	return true
+}

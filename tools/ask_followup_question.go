@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+)
+
+func askFollowupQuestion(task Task) Tool {
+	type arguments struct {
+		Question    string   `json:"question"`
+		Suggestions []string `json:"suggestions"`
+	}
+	return define("ask_followup_question", action.GroupAlways,
+		"Ask the user something that you cannot find out yourself, with up to 4 suggested answers.",
+		`{"type":"object","properties":{"question":{"type":"string"},"suggestions":{"type":"array","items":{"type":"string"}}},"required":["question"]}`,
+		func(_ context.Context, _ Call, args arguments) (Plan, error) {
+			return Plan{
+				Action: action.Action{Kind: action.Internal, Title: "Ask: " + args.Question},
+				Run: func(ctx context.Context) (Result, error) {
+					return putQuestion(ctx, task, api.Prompt{Kind: api.PromptQuestion, Title: args.Question, Options: args.Suggestions})
+				},
+			}, nil
+		})
+}
+
+func putQuestion(ctx context.Context, user api.Asker, prompt api.Prompt) (Result, error) {
+	answer, err := user.Ask(ctx, prompt)
+	switch {
+	case errors.Is(err, api.ErrNobodyToAsk):
+		return Result{Text: "The user can only answer in their next message. Call no more tools, and reply with your question."}, nil
+	case err != nil:
+		return Result{}, err
+	case answer.Text == "":
+		return Result{Text: "The user gave no answer. Go on with your best judgement, and say what you assumed."}, nil
+	}
+	return Result{Text: "The user answered: " + answer.Text}, nil
+}

@@ -1,0 +1,26 @@
+package tools
+
+import (
+	"context"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+)
+
+// Task is the running task, as the tools that steer it need it.
+type Task interface {
+	api.Asker
+	SetTodos(todos []api.Todo) error
+	// ModeChange describes going from the task's mode to another, or says which modes there are.
+	ModeChange(slug string) (action.ModeChange, error)
+	SwitchMode(slug string) error
+	// CanDelegate fails where subtasks nest too deep.
+	CanDelegate() error
+	// Delegate runs a subtask to its end, and returns its last words.
+	Delegate(ctx context.Context, mode, message string) (Result, error)
+}
+
+// Control returns the tools with which a model steers its own task.
+func Control(task Task) []Tool {
+	return []Tool{askFollowupQuestion(task), updateTodoList(task), switchMode(task), newTask(task)}
+}

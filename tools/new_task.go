@@ -1,0 +1,28 @@
+package tools
+
+import (
+	"context"
+
+	"pillion/internal/action"
+)
+
+func newTask(task Task) Tool {
+	type arguments struct {
+		Mode    string `json:"mode"`
+		Message string `json:"message"`
+	}
+	return define("new_task", action.GroupAlways,
+		"Hand a piece of work to a subtask in some mode, and get its summary. It sees only your message, so put in all that it needs.",
+		`{"type":"object","properties":{"mode":{"type":"string"},"message":{"type":"string","minLength":1}},"required":["mode","message"]}`,
+		func(_ context.Context, _ Call, args arguments) (Plan, error) {
+			if err := task.CanDelegate(); err != nil {
+				return Plan{}, err
+			}
+			change, err := task.ModeChange(args.Mode)
+			change.Message = args.Message
+			return Plan{
+				Action: action.Action{Kind: action.Subtask, Title: "Subtask in " + change.To + " mode: " + args.Message, Mode: &change},
+				Run:    func(ctx context.Context) (Result, error) { return task.Delegate(ctx, change.To, args.Message) },
+			}, err
+		})
+}
