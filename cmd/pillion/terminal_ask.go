@@ -1,0 +1,205 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+)
+
+type typedLine struct {
+	text string
+	err  error
+}
+
+func (t *terminal) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	if t.input == nil {
+		return api.Answer{}, api.ErrNobodyToAsk
+	}
+	t.asking.Lock()
+	defer t.asking.Unlock()
+	t.showPrompt(prompt)
+	switch prompt.Kind {
+	case api.PromptQuestion, api.PromptChoice:
+		return t.askText(ctx, prompt)
+	case api.PromptSecret:
+		text, err := t.readSecret(ctx)
+		return api.Answer{Approved: err == nil, Text: text}, err
+	case api.PromptForm:
+		return t.askForm(ctx, prompt.Fields)
+	}
+	return t.askYesOrNo(ctx, prompt)
+}
+
+func (t *terminal) showPrompt(prompt api.Prompt) {
+	t.line(styleBold, "\n"+plain.Exact(prompt.Title))
+	for line := range strings.Lines(plain.Exact(prompt.Detail)) {
+		look := stylePlain
+		if prompt.Language == "diff" && line[0] == '+' {
+			look = styleAdded
+		} else if prompt.Language == "diff" && line[0] == '-' {
+			look = styleError
+		}
+		// The bar keeps what a model wrote from passing for our own lines.
+		t.line(look, "│ "+strings.TrimSuffix(line, "\n"))
+	}
+	t.line(stylePlain, plain.Exact(prompt.URL))
+	if prompt.Reason != "" {
+		t.line(styleFaint, "Asked because: "+plain.Exact(prompt.Reason))
+	}
+	for i, option := range prompt.Options {
+		t.line(stylePlain, fmt.Sprintf("%3d  %s", i+1, plain.Line(option, 500)))
+	}
+}
+
+func (t *terminal) askYesOrNo(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	label := "[y]es, [N]o"
+	for _, grant := range prompt.Grants {
+		label += fmt.Sprintf(", [%c] %s", grant.Kind[0], plain.Exact(grant.Label))
+	}
+	if prompt.Kind == api.PromptApproval {
+		label += ", or say what to do instead"
+	}
+	text, err := t.read(ctx, label+": ")
+	for _, grant := range prompt.Grants {
+		if strings.EqualFold(text, string(grant.Kind[0])) {
+			return api.Answer{Approved: true, Grant: grant.Kind}, nil
+		}
+	}
+	switch strings.ToLower(text) {
+	case "y", "yes":
+		if prompt.Kind == api.PromptLink {
+			openBrowser(prompt.URL)
+		}
+		return api.Answer{Approved: true}, nil
+	case "n", "no":
+		text = ""
+	}
+	return api.Answer{Text: text}, err
+}
+
+func (t *terminal) askText(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	for {
+		text, err := t.read(ctx, "> ")
+		if number, notNumber := strconv.Atoi(text); notNumber == nil && number >= 1 && number <= len(prompt.Options) {
+			text = prompt.Options[number-1]
+		}
+		if err != nil || prompt.Kind == api.PromptQuestion || slices.Contains(prompt.Options, text) {
+			return api.Answer{Approved: err == nil, Text: text}, err
+		}
+		t.line(styleWarning, fmt.Sprintf("Type a number from 1 to %d, or Ctrl-D to give up.", len(prompt.Options)))
+	}
+}
+
+func (t *terminal) askForm(ctx context.Context, fields []api.Field) (api.Answer, error) {
+	answer, err := t.askYesOrNo(ctx, api.Prompt{})
+	answer.Values = map[string]json.RawMessage{}
+	for i := 0; answer.Approved && i < len(fields); {
+		field := fields[i]
+		t.line(styleFaint, plain.Exact(field.Description))
+		text, err := t.read(ctx, plain.Exact(fieldLabel(field)))
+		if err != nil {
+			return api.Answer{}, err
+		}
+		value, ok := fieldValue(field, text)
+		if !ok {
+			t.line(styleWarning, "That is not a value for this field.")
+			continue
+		}
+		if i++; value != nil {
+			answer.Values[field.Name] = value
+		}
+	}
+	return answer, err
+}
+
+func fieldLabel(field api.Field) string {
+	hints := []string{string(field.Type)}
+	for _, option := range field.Options {
+		hints = append(hints, option.Value)
+	}
+	if field.Default != nil {
+		hints = append(hints, "default "+string(field.Default))
+	} else if !field.Required {
+		hints = append(hints, "optional")
+	}
+	return fmt.Sprintf("%s (%s): ", field.Label, strings.Join(hints, ", "))
+}
+
+// fieldValue reads what was typed for a field. The value is nil for one that is left out.
+func fieldValue(field api.Field, text string) (_ json.RawMessage, ok bool) {
+	if text == "" {
+		return field.Default, field.Default != nil || !field.Required
+	}
+	allowed := func(value string) bool {
+		return len(field.Options) == 0 || slices.ContainsFunc(field.Options, func(option api.Option) bool { return option.Value == value })
+	}
+	var value any
+	switch field.Type {
+	case api.FieldBoolean:
+		yes := slices.Contains([]string{"y", "yes", "true"}, strings.ToLower(text))
+		value, ok = yes, yes || slices.Contains([]string{"n", "no", "false"}, strings.ToLower(text))
+	case api.FieldInteger, api.FieldNumber:
+		value, ok = json.Number(text), field.Type == api.FieldNumber || !strings.ContainsAny(text, ".eE")
+	case api.FieldList:
+		items := strings.Split(text, ",")
+		for i := range items {
+			items[i] = strings.TrimSpace(items[i])
+		}
+		value, ok = items, !slices.ContainsFunc(items, func(item string) bool { return !allowed(item) })
+	default:
+		value, ok = text, allowed(text)
+	}
+	encoded, err := json.Marshal(value)
+	return encoded, ok && err == nil
+}
+
+func (t *terminal) read(ctx context.Context, label string) (string, error) {
+	fmt.Fprint(os.Stderr, label)
+	return t.await(ctx, func() (string, error) { return t.input.ReadString('\n') })
+}
+
+func (t *terminal) readSecret(ctx context.Context) (string, error) {
+	stdin := int(os.Stdin.Fd())
+	// A read that is given up would leave the echo off.
+	if state, err := term.GetState(stdin); err == nil {
+		defer func() { _ = term.Restore(stdin, state) }()
+	}
+	fmt.Fprint(os.Stderr, "(not shown) > ")
+	defer fmt.Fprintln(os.Stderr)
+	return t.await(ctx, func() (string, error) {
+		secret, err := term.ReadPassword(stdin)
+		return string(secret), err
+	})
+}
+
+// await makes a read of the terminal stoppable. A line that was typed for a withdrawn question answers no other.
+func (t *terminal) await(ctx context.Context, read func() (string, error)) (string, error) {
+	if t.typed == nil || len(t.typed) > 0 {
+		typed := make(chan typedLine, 1)
+		t.typed = typed
+		go func() {
+			text, err := read()
+			typed <- typedLine{text, err}
+		}()
+	}
+	select {
+	case line := <-t.typed:
+		if t.typed = nil; line.err != nil {
+			fmt.Fprintln(os.Stderr)
+			return "", fmt.Errorf("no answer: %w", line.err)
+		}
+		return strings.TrimSpace(line.text), nil
+	case <-ctx.Done():
+		fmt.Fprintln(os.Stderr)
+		return "", ctx.Err()
+	}
+}

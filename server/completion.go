@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"fmt"
+
+	"go.lsp.dev/protocol"
+
+	"pillion/internal/api"
+)
+
+// composerLanguage marks a document in which the user writes a message.
+const composerLanguage = "pillion"
+
+func (s *server) completion(ctx context.Context, params protocol.CompletionParams) (*protocol.CompletionList, error) {
+	doc, open := s.docs.get(params.TextDocument.URI)
+	if !open || doc.language != composerLanguage {
+		return &protocol.CompletionList{}, nil
+	}
+	cursor := offsetOf(doc.text, params.Position)
+	asked := api.CompleteParams{Text: doc.text[:cursor]}
+	if s.plugin != nil {
+		asked.TaskID = s.plugin.lastTask()
+	}
+	found := s.agent.Complete(ctx, asked)
+	replaced := protocol.Range{Start: positionOf(doc.text, cursor-len(found.Word)), End: params.Position}
+	// The list is ranked for this very text, so the client must ask again as it grows.
+	list := &protocol.CompletionList{IsIncomplete: true}
+	for i, item := range found.Items {
+		converted := protocol.CompletionItem{
+			Label: item.Insert, Kind: completionKind(item.Kind), Detail: protocol.NewOptional(item.Detail),
+			SortText: protocol.NewOptional(fmt.Sprintf("%03d", i)), FilterText: protocol.NewOptional(found.Word),
+			TextEdit: &protocol.TextEdit{Range: replaced, NewText: item.Insert},
+		}
+		if item.Documentation != "" {
+			converted.Documentation = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: item.Documentation}
+		}
+		list.Items = append(list.Items, converted)
+	}
+	return list, nil
+}
+
+func completionKind(kind api.CompletionKind) protocol.CompletionItemKind {
+	switch kind {
+	case api.CompleteFile:
+		return protocol.CompletionItemKindFile
+	case api.CompleteFolder:
+		return protocol.CompletionItemKindFolder
+	case api.CompleteServer:
+		return protocol.CompletionItemKindModule
+	case api.CompleteTool:
+		return protocol.CompletionItemKindMethod
+	case api.CompleteResource:
+		return protocol.CompletionItemKindReference
+	}
+	return protocol.CompletionItemKindKeyword
+}

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"pillion/agent"
+	"pillion/internal/plain"
+)
+
+type handler = jsonrpc2.Handler
+
+// inOrder answers before the next message is read. It must be quick, and never wait for the editor.
+func inOrder[P, R any](handle func(context.Context, P) (R, error)) handler {
+	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		var params P
+		if err := (codec{}).Unmarshal(request.Params(), &params); err != nil {
+			return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the parameters of %s are not valid: %v", request.Method(), err)
+		}
+		return handle(ctx, params)
+	}
+}
+
+// concurrently lets later messages pass, once all earlier ones have been handled.
+func concurrently[P, R any](handle func(context.Context, P) (R, error)) handler {
+	return inOrder(func(ctx context.Context, params P) (R, error) {
+		jsonrpc2.Async(ctx)
+		return handle(ctx, params)
+	})
+}
+
+func notification[P any](handle func(P)) handler {
+	return inOrder(func(_ context.Context, params P) (any, error) {
+		handle(params)
+		return nil, nil
+	})
+}
+
+func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	method := request.Method()
+	handle, known := s.handlers[method]
+	switch {
+	case method == protocol.MethodExit:
+	case !s.ready.Load() && method != protocol.MethodInitialize:
+		return nil, jsonrpc2.NewError(jsonrpc2.ServerNotInitialized, "initialize must come first")
+	case s.shutDown.Load():
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+	case !known && !request.IsCall():
+		return nil, nil
+	case !known:
+		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "Pillion has no method %q", method)
+	}
+	result, err := handle(ctx, request)
+	if err != nil && ctx.Err() != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "cancelled")
+	}
+	return result, err
+}
+
+// guard keeps the connection open through a panic or a failed notification, either of which would close it.
+func (s *server) guard(next handler) handler {
+	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.log.Error("panic", "method", request.Method(), "cause", cause, "stack", string(debug.Stack()))
+				result, err = nil, fmt.Errorf("a fault in Pillion itself: %v; its log has the details", cause)
+			}
+			if err != nil && !request.IsCall() {
+				s.log.Warn("ignored a notification", "method", request.Method(), "error", err)
+				err = nil
+			}
+			if err != nil {
+				err = s.wireError(err)
+			}
+		}()
+		return next(ctx, request)
+	}
+}
+
+func (s *server) wireError(err error) *jsonrpc2.Error {
+	code, message := jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error()
+	if coded, ok := errors.AsType[*jsonrpc2.Error](err); ok {
+		code = coded.Code
+	} else if errors.Is(err, agent.ErrUsage) {
+		code = jsonrpc2.InvalidParams
+	}
+	if s.ready.Load() {
+		message = s.agent.Vault.Masker().Mask(message)
+	}
+	return jsonrpc2.NewError(code, plain.Prose(message))
+}

@@ -1,0 +1,193 @@
+package server
+
+import (
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"pillion/internal/text"
+)
+
+// documents mirrors the editor's buffers, and works out which have unsaved changes, as LSP does not say.
+type documents struct {
+	mu    sync.Mutex // guards all below, and each document
+	byURI map[uri.URI]*document
+	// reloads holds, by path, what we wrote that the editor has yet to load. It outlives a document,
+	// since Neovim reloads by closing and opening.
+	reloads   map[string][]fingerprint
+	lastTyped time.Time
+}
+
+type document struct {
+	uri uri.URI
+	// path has its links resolved, and is empty for what is not a file.
+	path     string
+	language protocol.LanguageKind
+	version  int32
+	text     string
+	unsaved  bool
+	// awaited is an edit of ours that the synced text has yet to show.
+	awaited *awaitedEdit
+}
+
+type awaitedEdit struct {
+	outcome fingerprint
+	seen    chan struct{}
+}
+
+// fingerprint ignores what editors change in a text just by loading it: line endings and the last newline.
+type fingerprint [sha256.Size]byte
+
+func fingerprintOf(text string) fingerprint {
+	return sha256.Sum256([]byte(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")))
+}
+
+// onDisk gives a missing or unreadable file the fingerprint of an empty one.
+func onDisk(path string) fingerprint {
+	var data []byte
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxMessageSize {
+		data, _ = os.ReadFile(path)
+	}
+	content, _, _ := text.Decode(data)
+	return fingerprintOf(content)
+}
+
+func newDocuments() *documents {
+	return &documents{byURI: map[uri.URI]*document{}, reloads: map[string][]fingerprint{}}
+}
+
+func resolvedPath(location uri.URI) string {
+	if !location.IsFile() {
+		return ""
+	}
+	return resolve(location.FsPath())
+}
+
+// resolve follows links as far as the path exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func (d *documents) didOpen(params protocol.DidOpenTextDocumentParams) {
+	item := params.TextDocument
+	doc := &document{uri: item.URI, language: item.LanguageID, version: item.Version, text: item.Text}
+	if item.LanguageID != composerLanguage {
+		doc.path = resolvedPath(item.URI)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.byURI[doc.uri] = doc
+	d.judge(doc)
+}
+
+func (d *documents) didChange(params protocol.DidChangeTextDocumentParams) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	doc := d.byURI[params.TextDocument.URI]
+	if doc == nil {
+		return
+	}
+	ours := doc.awaited != nil
+	for _, change := range params.ContentChanges {
+		doc.text = changed(doc.text, change)
+		// The user's next keys may come in the same message as our edit.
+		if doc.awaited != nil && doc.awaited.outcome == fingerprintOf(doc.text) {
+			close(doc.awaited.seen)
+			doc.awaited = nil
+		}
+	}
+	doc.version = params.TextDocument.Version
+	if d.judge(doc); !ours && (doc.unsaved || doc.path == "") {
+		d.lastTyped = time.Now()
+	}
+}
+
+func changed(text string, change protocol.TextDocumentContentChangeEvent) string {
+	switch change := change.(type) {
+	case *protocol.TextDocumentContentChangeWholeDocument:
+		return change.Text
+	case *protocol.TextDocumentContentChangePartial:
+		start := offsetOf(text, change.Range.Start)
+		return text[:start] + change.Text + text[max(start, offsetOf(text, change.Range.End)):]
+	}
+	return text
+}
+
+// judge decides when the text arrives: later the disk may differ because the file changed, not the buffer.
+func (d *documents) judge(doc *document) {
+	if doc.path == "" {
+		return
+	}
+	synced := fingerprintOf(doc.text)
+	if i := slices.Index(d.reloads[doc.path], synced); i >= 0 {
+		d.reloads[doc.path], doc.unsaved = d.reloads[doc.path][i+1:], false
+		return
+	}
+	delete(d.reloads, doc.path)
+	doc.unsaved = synced != onDisk(doc.path)
+}
+
+func (d *documents) didSave(params protocol.DidSaveTextDocumentParams) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if doc := d.byURI[params.TextDocument.URI]; doc != nil {
+		doc.unsaved = false
+	}
+}
+
+func (d *documents) didClose(params protocol.DidCloseTextDocumentParams) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	delete(d.byURI, params.TextDocument.URI)
+}
+
+// written notes what a file now holds, so that a reload which comes after our next write is not taken for typing.
+func (d *documents) written(path string) {
+	const remembered = 16
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, doc := range d.byURI {
+		if doc.path == path {
+			known := d.reloads[path]
+			d.reloads[path] = append(known[max(0, len(known)-remembered):], onDisk(path))
+		}
+	}
+}
+
+func (d *documents) get(location uri.URI) (document, bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if doc := d.byURI[location]; doc != nil {
+		return *doc, true
+	}
+	return document{}, false
+}
+
+// unsavedAt needs d.mu.
+func (d *documents) unsavedAt(path string) *document {
+	for _, doc := range d.byURI {
+		if doc.unsaved && doc.path == path {
+			return doc
+		}
+	}
+	return nil
+}
+
+func (d *documents) sinceTyping() time.Duration {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return time.Since(d.lastTyped)
+}

@@ -1,0 +1,107 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/tidwall/gjson"
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"pillion/internal/api"
+)
+
+// capabilities are the few that matter to us. They are read one by one, so that an odd one elsewhere costs nothing.
+type capabilities struct {
+	progress, showDocument, versionedEdits bool
+	processID                              int
+}
+
+func (s *server) initialize(_ context.Context, raw json.RawMessage) (*protocol.InitializeResult, error) {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	if s.ready.Load() || s.lifetime.Err() != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "initialize may come only once")
+	}
+	params := gjson.ParseBytes(raw)
+	s.client = capabilities{
+		progress:       params.Get("capabilities.window.workDoneProgress").Bool(),
+		showDocument:   params.Get("capabilities.window.showDocument.support").Bool(),
+		versionedEdits: params.Get("capabilities.workspace.workspaceEdit.documentChanges").Bool(),
+		processID:      int(params.Get("processId").Int()),
+	}
+	editor := Editor{Roots: rootsOf(params), Buffers: buffers{s}, OnServersChange: s.noteServersChange}
+	if announced := params.Get("initializationOptions.pillion.protocol"); announced.Exists() {
+		if announced.Int() != api.Protocol {
+			return nil, fmt.Errorf("the plugin speaks protocol %s and this Pillion %d; update both to the same version", announced.Raw, api.Protocol)
+		}
+		s.plugin = newPlugin(s)
+		editor.Sense = s.plugin
+	}
+	a, release, err := s.open(editor)
+	if err != nil {
+		return nil, err
+	}
+	s.agent, s.release, s.stock = a, sync.OnceFunc(release), newStockAsker(s)
+	if s.plugin != nil {
+		s.plugin.addHandlers()
+	}
+	s.ready.Store(true)
+	return s.offer(), nil
+}
+
+func rootsOf(params gjson.Result) (roots []string) {
+	folders := params.Get("workspaceFolders.#.uri").Array()
+	if len(folders) == 0 {
+		folders = append(folders, params.Get("rootUri"))
+	}
+	for _, folder := range folders {
+		if parsed, err := uri.Parse(folder.Str); err == nil && folder.Str != "" && parsed.IsFile() {
+			roots = append(roots, parsed.FsPath())
+		}
+	}
+	if len(roots) > 0 {
+		return roots
+	}
+	root := params.Get("rootPath").Str
+	if root == "" {
+		root, _ = os.Getwd()
+	}
+	return []string{root}
+}
+
+func (s *server) offer() *protocol.InitializeResult {
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: "pillion", Version: protocol.NewOptional(s.agent.Version)},
+		Capabilities: protocol.ServerCapabilities{
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: protocol.Boolean(true),
+			},
+			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{"@", "/", ":"}},
+			CodeActionProvider:     protocol.Boolean(true),
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{commandRun, commandAct}},
+			Experimental:           fmt.Appendf(nil, `{"pillion":{"protocol":%d}}`, api.Protocol),
+		},
+	}
+}
+
+func (s *server) initialized(json.RawMessage) {
+	s.watching.Do(func() { go s.watch() })
+}
+
+func (s *server) shutdown(context.Context, json.RawMessage) (any, error) {
+	s.shutDown.Store(true)
+	s.release()
+	return nil, nil
+}
+
+func (s *server) exit(json.RawMessage) {
+	if s.shutDown.Load() {
+		s.end(nil)
+	}
+	s.end(ErrNoShutdown)
+}

@@ -1,0 +1,120 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"go.lsp.dev/protocol"
+
+	"pillion/internal/api"
+)
+
+// plugin is the user, and the editor's sense of the code, as one of our plugins offers them.
+type plugin struct {
+	*server
+	// task is the one that the user last chose or wrote to.
+	task atomic.Value
+
+	// order keeps notifications from passing an answer that holds an older state. It guards growing.
+	order sync.Mutex
+	// growing holds the entries that deltas may extend, as far as the plugin has been sent them.
+	growing map[int64]*growingEntry
+}
+
+type growingEntry struct {
+	entry api.Entry
+	more  map[api.DeltaField][]byte
+}
+
+func newPlugin(s *server) *plugin { return &plugin{server: s, growing: map[int64]*growingEntry{}} }
+
+func tell[P any](p *plugin, method api.ServerNotification[P], params P) {
+	p.order.Lock()
+	defer p.order.Unlock()
+	p.notify(string(method), params)
+}
+
+func call[P, R any](ctx context.Context, p *plugin, method api.ServerRequest[P, R], params P) (result R, err error) {
+	err = protocol.Call(ctx, p.conn, string(method), params, &result)
+	return result, err
+}
+
+// callBriefly is for what needs no person, and so must not hold a task for ever.
+func callBriefly[P, R any](ctx context.Context, p *plugin, method api.ServerRequest[P, R], params P) (R, error) {
+	ctx, cancel := context.WithTimeout(ctx, editorPatience)
+	defer cancel()
+	return call(ctx, p, method, params)
+}
+
+func (p *plugin) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
+	answer, err := call(ctx, p, api.Ask, prompt)
+	if ctx.Err() != nil {
+		tell(p, api.PromptClosed, api.PromptRef{ID: prompt.ID})
+	}
+	return answer, err
+}
+
+func (p *plugin) TaskChanged(task api.Task) { tell(p, api.TaskChanged, task) }
+
+func (p *plugin) FilesMayHaveChanged() { tell(p, api.FilesChanged, api.Files{}) }
+
+func (p *plugin) EntryChanged(entry api.Entry) {
+	p.order.Lock()
+	defer p.order.Unlock()
+	delete(p.growing, entry.ID)
+	if entry.Streaming || entry.Call != nil && entry.Call.Status == api.CallRunning {
+		p.growing[entry.ID] = &growingEntry{entry: entry, more: map[api.DeltaField][]byte{}}
+	}
+	p.notify(string(api.EntryChanged), entry)
+}
+
+func (p *plugin) EntryGrew(delta api.Delta) {
+	p.order.Lock()
+	defer p.order.Unlock()
+	if growing := p.growing[delta.EntryID]; growing != nil {
+		growing.more[delta.Field] = append(growing.more[delta.Field], delta.Text...)
+		p.notify(string(api.EntryGrew), delta)
+	}
+}
+
+// asSent returns the entry that the deltas which follow will extend. It needs p.order.
+func (p *plugin) asSent(stored api.Entry) api.Entry {
+	growing := p.growing[stored.ID]
+	if growing == nil {
+		return stored
+	}
+	entry := growing.entry
+	entry.Text += string(growing.more[api.DeltaText])
+	entry.Reasoning += string(growing.more[api.DeltaReasoning])
+	if entry.Call != nil {
+		entry.Call = new(*entry.Call)
+		entry.Call.Output += string(growing.more[api.DeltaOutput])
+	}
+	return entry
+}
+
+func (p *plugin) Diagnostics(ctx context.Context, params api.DiagnosticsParams) ([]api.Diagnostic, error) {
+	params.Paths = p.docs.editorPaths(params.Paths)
+	found, err := callBriefly(ctx, p, api.GetDiagnostics, params)
+	return found.Diagnostics, err
+}
+
+func (p *plugin) Definitions(ctx context.Context, at api.Location) ([]api.Location, error) {
+	return p.locations(ctx, api.GetDefinitions, at)
+}
+
+func (p *plugin) References(ctx context.Context, at api.Location) ([]api.Location, error) {
+	return p.locations(ctx, api.GetReferences, at)
+}
+
+func (p *plugin) locations(ctx context.Context, method api.ServerRequest[api.Location, api.Locations], at api.Location) ([]api.Location, error) {
+	at.Path = p.docs.editorPaths([]string{at.Path})[0]
+	found, err := callBriefly(ctx, p, method, at)
+	return found.Locations, err
+}
+
+func (p *plugin) lastTask() string {
+	id, _ := p.task.Load().(string)
+	return id
+}

@@ -1,0 +1,123 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"pillion/internal/api"
+	"pillion/internal/setup"
+	"pillion/internal/store"
+)
+
+func handle[P, R any](p *plugin, method api.ClientRequest[P, R], work func(context.Context, P) (R, error)) {
+	p.handlers[string(method)] = concurrently(work)
+}
+
+// handleWithState is for a request whose answer is state that notifications also carry. Requests of this kind are
+// handled in order. work returns the way to read the state, and no notification goes out between that and the answer.
+func handleWithState[P, R any](p *plugin, method api.ClientRequest[P, R], work func(P) (read func() (R, error), err error)) {
+	p.handlers[string(method)] = func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		return inOrder(func(_ context.Context, params P) (result R, err error) {
+			read, err := work(params)
+			if err != nil || !request.IsCall() {
+				return result, err
+			}
+			p.order.Lock()
+			// A connection that is closing writes no answer.
+			stopWaiting := context.AfterFunc(p.lifetime, p.order.Unlock)
+			p.stream.replied.Store(request.ID(), func() {
+				if stopWaiting() {
+					p.order.Unlock()
+				}
+			})
+			return read()
+		})(ctx, request)
+	}
+}
+
+func (p *plugin) addHandlers() {
+	a := p.agent
+	handleWithState(p, api.NewTask, func(choice api.TaskChoice) (func() (api.Task, error), error) { return p.chosen(a.NewTask(choice)) })
+	handleWithState(p, api.Configure, func(choice api.TaskChoice) (func() (api.Task, error), error) { return p.chosen(a.Configure(choice)) })
+	handleWithState(p, api.Send, func(message api.Message) (func() (api.Task, error), error) {
+		turn, err := a.Send(message, p)
+		if err != nil {
+			return nil, err
+		}
+		return p.chosen(turn.Task(), nil)
+	})
+	handleWithState(p, api.GetTranscript, func(ref api.TaskRef) (func() (api.Transcript, error), error) {
+		return func() (api.Transcript, error) { return p.transcript(ref.TaskID) }, nil
+	})
+	p.handlers[string(api.Stop)] = inOrder(func(_ context.Context, ref api.TaskRef) (api.Empty, error) { return api.Empty{}, a.Stop(ref.TaskID) })
+	handle(p, api.ListTasks, func(_ context.Context, query api.TaskQuery) (api.Tasks, error) {
+		tasks, err := a.Tasks(store.TaskFilter{Workspace: a.Workspace.Root(), Words: strings.Fields(query.Query), Limit: cmp.Or(query.Limit, 100)})
+		return api.Tasks{Tasks: tasks}, err
+	})
+	handle(p, api.GetAudit, func(_ context.Context, ref api.TaskRef) (api.Audit, error) {
+		records, err := a.Audit(ref.TaskID)
+		return api.Audit{Records: records}, err
+	})
+	handle(p, api.Complete, func(ctx context.Context, params api.CompleteParams) (api.Completions, error) {
+		return a.Complete(ctx, params), nil
+	})
+	p.addUndoHandlers()
+	p.addSettingsHandlers()
+	p.addServerHandlers()
+}
+
+func (p *plugin) addUndoHandlers() {
+	handle(p, api.GetChanges, func(ctx context.Context, ref api.TaskRef) (api.Changes, error) {
+		return p.agent.Changes(ctx, ref.TaskID)
+	})
+	handle(p, api.Undo, func(ctx context.Context, params api.UndoParams) (api.Undone, error) {
+		return p.agent.Undo(ctx, params, p)
+	})
+	handle(p, api.Rewind, func(ctx context.Context, params api.RewindParams) (api.Undone, error) {
+		defer tell(p, api.TranscriptChanged, api.TaskRef{TaskID: params.TaskID})
+		return p.agent.Rewind(ctx, params, p)
+	})
+	handle(p, api.Redo, func(ctx context.Context, ref api.TaskRef) (api.Undone, error) {
+		defer tell(p, api.TranscriptChanged, ref)
+		return p.agent.Redo(ctx, ref.TaskID, p)
+	})
+}
+
+func (p *plugin) addSettingsHandlers() {
+	handle(p, api.GetState, func(context.Context, api.Empty) (api.State, error) { return p.agent.State(), nil })
+	handleChange(p, api.SetAutoApprove, p.agent.SetAutoApprove)
+	handleAction(p, api.Setup, func(ctx context.Context, _ api.Empty) (string, error) {
+		return setup.Run(ctx, p.agent.Dirs, p.agent.Vault, p.agent.Asker(p))
+	})
+}
+
+// chosen notes which task the user is at, and returns the way to read it.
+func (p *plugin) chosen(task api.Task, err error) (func() (api.Task, error), error) {
+	if err != nil {
+		return nil, err
+	}
+	p.task.Store(task.ID)
+	return func() (api.Task, error) { return p.agent.Task(task.ID) }, nil
+}
+
+func (p *plugin) transcript(taskID string) (api.Transcript, error) {
+	transcript, err := p.agent.Transcript(taskID)
+	for i, entry := range transcript.Entries {
+		transcript.Entries[i] = p.asSent(entry)
+	}
+	if err == nil && transcript.Task.ParentID == "" {
+		p.task.Store(taskID)
+	}
+	return transcript, err
+}
+
+func (p *plugin) startAndReveal(message api.Message) error {
+	turn, err := p.agent.Send(message, p)
+	if err == nil {
+		tell(p, api.Reveal, api.TaskRef{TaskID: turn.Task().ID})
+	}
+	return err
+}
