@@ -1,4 +1,5 @@
-// Package testkit holds what tests of several packages need. Its subpackages are scripted peers.
+// Package testkit holds what tests of several packages need: outside programs, and a sandbox for the
+// real binary. Its subpackages are scripted peers.
 package testkit
 
 import (
