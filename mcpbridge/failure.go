@@ -3,7 +3,6 @@ package mcpbridge
 import (
 	"errors"
 	"fmt"
-	"net/http"
 
 	"pillion/internal/plain"
 	"pillion/mcpbridge/oauth"
@@ -41,16 +40,11 @@ func (h *Hub) authFailure(s *server, err error) error {
 	if _, required := errors.AsType[*oauth.Required](err); required {
 		return h.failure(errors.Join(errNeedsAuth, err), "the MCP server %q needs a sign-in; run `pillion mcp login %s`, or give it a token in \"headers\"", s.name, s.name)
 	}
-	if isUnauthorized(err) {
+	if wire.IsUnauthorized(err) {
 		return h.failure(errors.Join(errNeedsAuth, err), "the MCP server %q refused its credentials (%v); check the Authorization in its \"headers\", "+
 			"or store a new secret with `pillion secret set`", s.name, err)
 	}
 	return nil
-}
-
-func isUnauthorized(err error) bool {
-	refusal, ok := errors.AsType[*wire.StatusError](err)
-	return ok && refusal.Status == http.StatusUnauthorized
 }
 
 // requestFailure words the error of a request to a server that was running.

@@ -43,6 +43,7 @@ type window struct {
 	workspace string
 	vault     *secrets.Vault
 	onChange  func()
+	options   mcpbridge.Options
 }
 
 // newWindow belongs to a new user, whose mcp.json has these servers.
@@ -63,9 +64,10 @@ func (w *window) in(workspace string) *window {
 	records, err := store.Open(w.dirs.State)
 	must(w.t, err)
 	next := &window{t: w.t, dirs: w.dirs, workspace: workspace, vault: secrets.New(w.dirs.State), onChange: func() {}}
-	next.Hub = mcpbridge.New(mcpbridge.Options{
+	next.options = mcpbridge.Options{
 		Dirs: w.dirs, Workspace: workspace, Store: records, Vault: next.vault, Version: "test", OnChange: func() { next.onChange() },
-	})
+	}
+	next.Hub = mcpbridge.New(next.options)
 	w.t.Cleanup(func() {
 		next.Close()
 		_ = records.Close()
@@ -225,6 +227,9 @@ func (u *user) asked() []api.Prompt {
 func onEveryTransport(t *testing.T, s script, test func(*testing.T, *mcptest.Peer)) {
 	t.Parallel()
 	for _, transport := range []string{"stdio", "http", "sse"} {
+		if transport == "sse" && s.Revision == mcptest.Modern {
+			continue // that transport is older than this revision
+		}
 		t.Run(transport, func(t *testing.T) {
 			t.Parallel()
 			s := s

@@ -72,7 +72,7 @@ func (r *request) run(ctx context.Context, send func(context.Context, *request, 
 			}
 		case needsSignIn:
 			return r.needsAuth(l, r.hub.authFailure(r.server, required))
-		case l != nil && !r.reconnected && (errors.Is(err, wire.ErrNotRun) || isUnauthorized(err)):
+		case l != nil && !r.reconnected && (errors.Is(err, wire.ErrNotRun) || wire.IsUnauthorized(err)):
 			r.reconnected = true
 			r.hub.lose(r.server, l, wire.ErrLost)
 		default:

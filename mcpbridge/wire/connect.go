@@ -91,6 +91,9 @@ func alternatives(first attempt, failed *failure, mayFallBack bool) (next []atte
 	if (refused || failed.status == http.StatusBadRequest) && (!first.modern || failed.probeTimedOut) {
 		next = append(next, attempt{sse: first.sse, modern: true})
 	}
+	if first.modern && !first.impatient && errors.Is(failed.err, ErrLost) {
+		next = append(next, attempt{sse: first.sse})
+	}
 	if mayFallBack && failed.wrongTransport() {
 		next = append(next, attempt{sse: !first.sse, modern: first.sse, impatient: true})
 	}
@@ -164,21 +167,40 @@ func (s *Session) newClient(how attempt, failed *failure) *mcp.Client {
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(workspace), "/")}
 		client.AddRoots(&mcp.Root{URI: uri.String(), Name: filepath.Base(workspace)}) //nolint:staticcheck // as above
 	}
-	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if method == "server/discover" && how.impatient {
-				probe, cancel := context.WithTimeout(ctx, probePatience)
-				defer func() { failed.probeTimedOut = probe.Err() != nil; cancel() }()
-				ctx = probe
+	client.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler { return s.greet(next, how, failed) })
+	return client
+}
+
+// greet bounds the modern probe, and keeps the SDK from taking a failure that says nothing about
+// the revision, such as a missing sign-in, for a reason to fall back on the handshake.
+func (s *Session) greet(next mcp.MethodHandler, how attempt, failed *failure) mcp.MethodHandler {
+	var unrelated error
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		switch {
+		case s.remote == nil:
+		case method == "server/discover":
+			if how.impatient {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, probePatience)
+				defer cancel()
 			}
 			result, err := next(ctx, method, request)
-			if agreed, ok := result.(*mcp.InitializeResult); ok && s.remote != nil {
+			failed.probeTimedOut = ctx.Err() != nil
+			if _, transport := errors.AsType[*url.Error](err); transport && !failed.probeTimedOut && !errors.Is(err, ErrLost) && (!isStatus(err) || IsUnauthorized(err)) {
+				unrelated = err
+			}
+			return result, err
+		case method == "initialize" && unrelated != nil:
+			return nil, unrelated
+		case method == "initialize":
+			result, err := next(ctx, method, request)
+			if agreed, ok := result.(*mcp.InitializeResult); ok {
 				s.remote.revision.Store(&agreed.ProtocolVersion)
 			}
 			return result, err
 		}
-	})
-	return client
+		return next(ctx, method, request)
+	}
 }
 
 func (s *Session) established() {

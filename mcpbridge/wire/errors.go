@@ -57,3 +57,9 @@ func isStatus(err error) bool {
 	_, is := errors.AsType[*StatusError](err)
 	return is
 }
+
+// IsUnauthorized reports whether the server refused the credentials of a request, and so did not run it.
+func IsUnauthorized(err error) bool {
+	refusal, ok := errors.AsType[*StatusError](err)
+	return ok && refusal.Status == http.StatusUnauthorized
+}

@@ -90,6 +90,10 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode >= http.StatusBadRequest {
 		return r.refused(request, response)
 	}
+	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") && r.revision.Load() == nil {
+		_ = response.Body.Close()
+		return nil, errors.New(`it answered with a web page, not with MCP; check its "url", which often ends in /mcp`)
+	}
 	stream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 	response.Body = &limitedBody{ReadCloser: response.Body, remote: r, perLine: stream}
 	return response, nil

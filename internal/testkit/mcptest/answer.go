@@ -152,7 +152,7 @@ func (r *responder) call(ctx context.Context, script Script, params requestParam
 	case tool.Ask != "" && script.Revision != Modern:
 		text = r.ask(ctx, tool.Ask, back)
 	case tool.Ask != "" && params.InputResponses == nil:
-		return `"result":{"resultType":"input_required","inputRequests":{"question":` + tool.Ask + `}}`
+		return `"result":{"resultType":"input_required","inputRequests":{"question":` + encode(json.RawMessage(tool.Ask)) + `}}`
 	case tool.Ask != "":
 		text = string(params.InputResponses["question"])
 	}

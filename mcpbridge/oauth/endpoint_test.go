@@ -1,0 +1,24 @@
+package oauth
+
+import "testing"
+
+// The check only parses: none of these addresses is contacted.
+func TestPlainHTTPIsOnlyForTheServersOwnHost(t *testing.T) {
+	for _, c := range []struct {
+		server, endpoint string
+		allowed          bool
+	}{
+		{"https://mcp.invalid", "https://login.invalid/token", true},
+		{"https://mcp.intranet.invalid", "https://192.0.2.1/token", true},
+		{"http://mcp.intranet.invalid", "http://mcp.intranet.invalid:9000/token", true},
+		{"http://localhost:1", "http://127.0.0.1:2/token", true},
+		{"https://mcp.invalid", "http://mcp.invalid/token", false},
+		{"https://mcp.invalid", "http://localhost/token", false},
+		{"http://mcp.invalid", "http://other.invalid/token", false},
+		{"https://mcp.invalid", "javascript:void(0)", false},
+	} {
+		if err := (&Client{URL: c.server}).checkEndpoint(c.endpoint); (err == nil) != c.allowed {
+			t.Errorf("%s for %s: got %v", c.endpoint, c.server, err)
+		}
+	}
+}
