@@ -66,6 +66,8 @@ func rootCommand() *cobra.Command {
 		tasksCommand(),
 		auditCommand(),
 		undoCommand(),
+		modesCommand(),
+		secretCommand(),
 		// Further commands go here, one a line.
 	)
 	return root
