@@ -96,7 +96,8 @@ func (m Mode) ReachesTool(server, tool string) bool {
 	return m.Has(action.GroupMCP) && m.mcp.allowsServer(server) && m.mcp.allowsTool(server, tool)
 }
 
-// Limits says in words what the mode cannot do. It is empty for a mode that can do everything.
+// Limits tells a model what the mode cannot do, and is empty if it can do everything. It names no MCP
+// server, since one that the mode lists may still be out of its reach.
 func (m Mode) Limits() string {
 	var sentences, lacks []string
 	for i, words := range []string{"read files", "change files", "run commands", "use MCP servers"} {
@@ -113,10 +114,18 @@ func (m Mode) Limits() string {
 	if m.files != nil {
 		sentences = append(sentences, m.files.inWords())
 	}
-	if m.Has(action.GroupMCP) {
-		sentences = append(sentences, m.mcp.inWords()...)
+	if m.Has(action.GroupMCP) && (m.mcp.servers != nil || len(m.mcp.tools) > 0) {
+		sentences = append(sentences, "It may use only some MCP tools.")
 	}
 	return strings.Join(sentences, " ")
+}
+
+// AllLimits is [Mode.Limits] for the user, with the MCP servers and tools that the mode names.
+func (m Mode) AllLimits() string {
+	if !m.Has(action.GroupMCP) {
+		return m.Limits()
+	}
+	return strings.Join(append([]string{m.Limits()}, m.mcp.inWords()...), " ")
 }
 
 // GainsOver reports whether the mode may permit anything that from does not. Limits that cannot be

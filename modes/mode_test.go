@@ -128,6 +128,9 @@ func TestMCPReach(t *testing.T) {
 			t.Errorf("%s %+v: %v", c.kind, c.use, err)
 		}
 	}
+	if limits := mode.Limits(); strings.Contains(limits, "github") || !strings.Contains(mode.AllLimits(), "github, db, docs") {
+		t.Errorf("the model is told %q, and the user %q", limits, mode.AllLimits())
+	}
 	for groups, want := range map[string]bool{
 		"[mcp]": true, "[mcp], allowedMcpServers: [a]": true, "[mcp], allowedMcpServers: []": false, "[read], allowedMcpServers: [a]": false,
 		"[[mcp, {servers: []}]]": false, "[[mcp, {servers: [b]}]], allowedMcpServers: [a]": false, "[browser]": false,

@@ -55,7 +55,7 @@ func trustRequest(mode Mode) TrustRequest {
 	}
 	var detail strings.Builder
 	for _, field := range [][2]string{
-		{"Replaces the mode", mode.Slug}, {"Tools", listed(groups)}, {"Limits", mode.Limits()}, {"Name", mode.Name},
+		{"Replaces the mode", mode.Slug}, {"Tools", listed(groups)}, {"Limits", mode.AllLimits()}, {"Name", mode.Name},
 		{"Description", mode.Description}, {"When to use", mode.WhenToUse}, {"Role", mode.Role}, {"Instructions", mode.Instructions},
 	} {
 		// Indented, so that no value can pose as another field.
