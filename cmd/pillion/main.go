@@ -68,6 +68,8 @@ func rootCommand() *cobra.Command {
 		undoCommand(),
 		modesCommand(),
 		secretCommand(),
+		setupCommand(),
+		doctorCommand(),
 		// Further commands go here, one a line.
 	)
 	return root
