@@ -10,8 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/zalando/go-keyring"
-
 	"pillion/internal/api"
 	"pillion/internal/atomicfile"
 	"pillion/internal/config"
@@ -24,7 +22,7 @@ import (
 
 func TestMain(m *testing.M) {
 	mcptest.Main()
-	keyring.MockInitWithError(keyring.ErrUnsupportedPlatform)
+	_ = os.Setenv("PILLION_KEYRING", "off")
 	conformanceClient()
 	os.Exit(m.Run())
 }

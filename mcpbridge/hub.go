@@ -103,6 +103,16 @@ func (h *Hub) Servers() []api.Server {
 	return h.views
 }
 
+// Server returns the server of this name. Its error lists those that exist.
+func (h *Hub) Server(name string) (api.Server, error) {
+	defer h.lockFresh()()
+	s, err := h.find(name)
+	if err != nil {
+		return api.Server{}, err
+	}
+	return s.view(), nil
+}
+
 // Problems returns the faults in the config files, and the fields that cannot be honoured.
 func (h *Hub) Problems() []config.Problem {
 	defer h.lockFresh()()

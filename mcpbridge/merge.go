@@ -58,6 +58,9 @@ func (h *Hub) adopt(scope string, definition define.Server, own define.Settings)
 		s.fingerprint = define.Hash(definition.File, definition, definition.Notes)
 	}
 	h.loadConsent(s)
+	if s.trusted() && scope != scopeBuiltIn {
+		s.launch.MaskKnown(h.options.Vault.Masker())
+	}
 	if s.catalog == nil && s.trusted() {
 		h.loadCatalog(s)
 	}

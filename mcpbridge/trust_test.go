@@ -140,3 +140,14 @@ func TestServerGetsASmallEnvironmentInTheWorkspace(t *testing.T) {
 	lacks(t, env+w.Log("s"), "OPENAI_API_KEY", "LANG=", "from-the-environment")
 	fails(t, w.try("unset", "env"), "NO_SUCH_VARIABLE", "not set")
 }
+
+func TestSecretsOfADefinitionAreMaskedBeforeAnyStart(t *testing.T) {
+	t.Setenv("OURS", "value-of-ours")
+	t.Setenv("THEIRS", "value-of-theirs")
+	w := newWindow(t, entries{"s": entries{"command": "x", "env": entries{"A_TOKEN": "${env:OURS}", "B_TOKEN": "typed-in-token", "DIR": "plain-value"}}})
+	w.project(".mcp.json", entries{"untrusted": entries{"command": "x", "env": entries{"C_TOKEN": "${THEIRS}"}}})
+	w.Servers()
+	masked := w.vault.Masker().Mask("value-of-ours typed-in-token plain-value value-of-theirs")
+	lacks(t, masked, "value-of-ours", "typed-in-token")
+	contains(t, masked, "plain-value value-of-theirs")
+}

@@ -71,6 +71,9 @@ func (t *Turn) hold(s *server, use bool) {
 
 // CallTool starts the server if need be, and calls the tool.
 func (t *Turn) CallTool(ctx context.Context, call Call) (Result, error) {
+	if err := t.hub.checkEnabled(call); err != nil {
+		return Result{}, err
+	}
 	return t.fetch(ctx, call.Server, content.Tool, func(ctx context.Context, r *request, l *link) (json.RawMessage, error) {
 		if err := t.hub.checkTool(ctx, r.server, l, call); err != nil {
 			return nil, err
@@ -159,6 +162,14 @@ func (h *Hub) restartNotice(s *server) string {
 	return fmt.Sprintf("[The MCP server %q was restarted for this call (%v). What it kept from earlier calls may be gone.]\n", s.name, lost)
 }
 
+func (h *Hub) checkEnabled(call Call) error {
+	defer h.lockFresh()()
+	if s, err := h.find(call.Server); err != nil || !s.disables(call.Tool) {
+		return err
+	}
+	return fmt.Errorf("the tool %q of the MCP server %q is disabled; `pillion mcp enable %s %s` turns it on", call.Tool, call.Server, call.Server, call.Tool)
+}
+
 // checkTool lets only the call through that was approved.
 func (h *Hub) checkTool(ctx context.Context, s *server, l *link, call Call) error {
 	if err := l.tools.await(ctx, l.session.Done()); err != nil {
@@ -175,8 +186,6 @@ func (h *Hub) checkTool(ctx context.Context, s *server, l *link, call Call) erro
 	switch tool, found := s.catalog.tool(call.Tool); {
 	case !found:
 		return h.failure(ErrToolChanged, "the MCP server %q has no tool %q; its tools are now: %s", s.name, call.Tool, s.enabledToolNames())
-	case s.disables(call.Tool):
-		return h.failure(nil, "the tool %q of the MCP server %q is disabled; `pillion mcp enable %s %s` turns it on", call.Tool, s.name, s.name, call.Tool)
 	case call.Hash != "" && call.Hash != tool.Hash:
 		return h.failure(ErrToolChanged, "the MCP server %q has changed the definition of %q, so the call was not sent", s.name, call.Tool)
 	}

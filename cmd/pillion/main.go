@@ -70,6 +70,8 @@ func rootCommand() *cobra.Command {
 		secretCommand(),
 		setupCommand(),
 		doctorCommand(),
+		mcpCommand(),
+		trustCommand(),
 		// Further commands go here, one a line.
 	)
 	return root

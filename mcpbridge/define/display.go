@@ -3,6 +3,7 @@ package define
 import (
 	"errors"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -29,12 +30,31 @@ func (l Launch) Line() string {
 // Display is [Launch.Line] without the keys and passwords that were typed into the definition.
 func (l Launch) Display() string {
 	var typed secrets.Masker
+	l.maskTyped(&typed)
+	return typed.Mask(l.Line())
+}
+
+// MaskKnown tells the masker the secrets that are known without a start: those typed in, and those in our environment.
+func (l Launch) MaskKnown(masker *secrets.Masker) {
+	l.rewritten(func(_ place, text string) string {
+		return substitute(text, func(inside string) (string, bool) {
+			reference, isVariable := strings.CutPrefix(inside, "env:")
+			if !isVariable {
+				return "", false
+			}
+			name, _, _ := strings.Cut(reference, ":-")
+			masker.AddNamed(name, os.Getenv(name))
+			return os.Getenv(name), true
+		})
+	}).maskTyped(masker)
+}
+
+func (l Launch) maskTyped(masker *secrets.Masker) {
 	l.eachNamedValue(func(name, value string) {
 		if !strings.Contains(value, "${") {
-			typed.AddNamed(name, value)
+			masker.AddNamed(name, value)
 		}
 	})
-	return typed.Mask(l.Line())
 }
 
 // eachNamedValue visits the values that stand under a name, which tells whether they are secret.
