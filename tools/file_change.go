@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"pillion/internal/action"
-	"pillion/internal/api"
 	"pillion/internal/secrets"
 	"pillion/internal/text"
 	"pillion/internal/workspace"
@@ -36,7 +35,7 @@ func (f *fileTools) editing(title string, paths []action.Path, describe func() (
 // changing plans the changes that an action shows.
 func (f *fileTools) changing(call Call, shown action.Action, changes []workspace.Change, done string) Plan {
 	return Plan{Action: shown, Run: func(ctx context.Context) (Result, error) {
-		before, knowsErrors := f.currentErrors(ctx, shown.Paths)
+		before, knowsErrors := f.currentErrors(ctx, shown.Paths, false)
 		if err := f.checkNotBlockedMeanwhile(shown.Paths); err != nil {
 			return Result{}, err
 		}
@@ -64,18 +63,6 @@ func (f *fileTools) checkNotBlockedMeanwhile(paths []action.Path) error {
 		}
 	}
 	return nil
-}
-
-func (f *fileTools) reportNewErrors(ctx context.Context, shown action.Action, before []api.Diagnostic) string {
-	after, _ := f.currentErrors(ctx, shown.Paths)
-	movedTo := map[string]string{}
-	for _, change := range shown.Changes {
-		movedTo[change.Path.Abs] = change.To.Abs
-	}
-	if caused := newErrors(before, after, movedTo); len(caused) > 0 {
-		return "\nThe editor shows new errors:\n" + f.formatDiagnostics(caused, maxNewErrors)
-	}
-	return ""
 }
 
 func (f *fileTools) loadExisting(ctx context.Context, path action.Path) (workspace.State, error) {

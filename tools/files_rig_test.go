@@ -196,7 +196,10 @@ func (r *fileRig) Apply(_ context.Context, path, before, after string) (bool, er
 	return true, os.WriteFile(path, []byte(after), 0o644)
 }
 
-func (r *fileRig) Diagnostics(context.Context, api.DiagnosticsParams) ([]api.Diagnostic, error) {
+func (r *fileRig) Diagnostics(_ context.Context, params api.DiagnosticsParams) ([]api.Diagnostic, error) {
+	if params.Fresh && len(r.written)+len(r.unsaved) == 0 {
+		r.Error("the editor would wait for news of a file that has not changed")
+	}
 	return r.problems(), nil
 }
 

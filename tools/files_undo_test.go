@@ -115,7 +115,7 @@ func TestUndoKeepsAllThatTheUserDid(t *testing.T) {
 	r.put("new/user", "mine")
 	r.put("moved", "1\nmine\n")
 
-	r.holds(r.review(), "modify a\n", "-2\n+two\n THREE\n-4\n+four\n", "!ONE", "move moved\nrename from old", "create new/agent")
+	r.holds(r.review(), "modify a\n", "-2\n+two\n THREE\n-4\n+four\n", "!ONE", "move moved\n", "rename from old", "create new/agent")
 	r.equal(r.undo(nil), "[a nested/f new/agent old] [] false")
 	for name, want := range map[string]string{"a": "ONE\n2\nTHREE\n4\n", "old": "1\nmine\n", "new/user": "mine", "nested/.git/HEAD": "ref", "nested/f": "1"} {
 		r.wantFile(name, want)
@@ -165,6 +165,27 @@ func TestUndoOfOneFile(t *testing.T) {
 	r.equal(r.undoPart(undo.Request{Path: "c"}, nil), "[a] [] false")
 	r.wantFile("a", "1")
 	r.holds(r.review(), "modify b", "!move")
+}
+
+func TestGitCanApplyTheReview(t *testing.T) {
+	r := newFileRig(t, map[string]string{"a": "1\n2", "b c": "1\n", "d": "1\n", "e": "1\n"})
+	before := r.snapshot()
+	r.call("move_file", "path", "a", "new_path", "a2")
+	r.call("move_file", "path", "d", "new_path", "d2")
+	r.edit("a2", "2", "two")
+	r.edit("b c", "1", "one")
+	r.call("delete_file", "path", "e")
+	r.call("write_file", "path", "f", "content", "new\n")
+	changes, err := r.journal.Changes(t.Context(), []string{"task"})
+	r.must(err)
+	patch := ""
+	for _, change := range changes {
+		patch += change.Diff
+	}
+	r.put("../patch", patch)
+	t.Setenv("GIT_CEILING_DIRECTORIES", r.path(".."))
+	r.git("apply", "--reverse", "../patch")
+	r.wantSnapshot(before)
 }
 
 func TestWhatUndoLeavesAlone(t *testing.T) {

@@ -17,11 +17,8 @@ import (
 
 const (
 	// editorTimeout is generous, since a language server may still be loading the project.
-	editorTimeout = 20 * time.Second
-	// errorCheckTimeout is the longest that an edit waits for diagnostics, before and again after.
-	errorCheckTimeout = 4 * time.Second
-	maxDiagnostics    = 100
-	maxNewErrors      = 20
+	editorTimeout  = 20 * time.Second
+	maxDiagnostics = 100
 )
 
 func (f *fileTools) getDiagnostics() Tool {
@@ -45,7 +42,7 @@ func (f *fileTools) diagnosticsIn(ctx context.Context, paths []action.Path) ([]a
 	source, err := f.workspace.Open(paths[0].Abs)
 	if err == nil {
 		_ = source.Close()
-		params = api.DiagnosticsParams{Paths: []string{f.workspace.EditorPath(paths[0].Abs)}, Fresh: true}
+		params.Paths = []string{f.workspace.EditorPath(paths[0].Abs)}
 	} else if !errors.Is(err, workspace.ErrFolder) {
 		return nil, f.cannot(ctx, "check", paths[0], err)
 	}
@@ -95,59 +92,4 @@ func (f *fileTools) formatDiagnostics(found []api.Diagnostic, limit int) string 
 		fmt.Fprintf(&lines, "(%d more are not shown.)\n", len(found)-limit)
 	}
 	return lines.String()
-}
-
-// currentErrors returns the errors in all files, once the editor has caught up with those of the paths that exist.
-func (f *fileTools) currentErrors(ctx context.Context, paths []action.Path) (found []api.Diagnostic, ok bool) {
-	if f.editor == nil {
-		return nil, false
-	}
-	ctx, cancel := context.WithTimeout(ctx, errorCheckTimeout)
-	defer cancel()
-	fresh := api.DiagnosticsParams{Fresh: true}
-	for _, path := range paths[:min(len(paths), 2)] { // A folder's files would each be loaded.
-		if source, err := f.workspace.Open(path.Abs); err == nil {
-			_ = source.Close()
-			fresh.Paths = append(fresh.Paths, f.workspace.EditorPath(path.Abs))
-		}
-	}
-	var err error
-	if len(fresh.Paths) > 0 {
-		if found, err = f.editor.Diagnostics(ctx, fresh); err != nil {
-			return nil, false
-		}
-	}
-	all, err := f.editor.Diagnostics(ctx, api.DiagnosticsParams{})
-	seen := map[api.Diagnostic]bool{}
-	return slices.DeleteFunc(f.visible(slices.Concat(found, all), paths), func(d api.Diagnostic) bool {
-		repeated := seen[d]
-		seen[d] = true
-		return repeated || d.Severity != "error"
-	}), err == nil
-}
-
-// newErrors compares by file and message, since an edit shifts lines. Of equal messages, those in their old place are old.
-func newErrors(before, after []api.Diagnostic, movedTo map[string]string) []api.Diagnostic {
-	for _, keyOf := range []func(api.Diagnostic) api.Diagnostic{
-		func(d api.Diagnostic) api.Diagnostic { return d },
-		func(d api.Diagnostic) api.Diagnostic {
-			return api.Diagnostic{Path: cmp.Or(movedTo[d.Path], d.Path), Message: d.Message}
-		},
-	} {
-		before, after = withoutCounterparts(before, after, keyOf), withoutCounterparts(after, before, keyOf)
-	}
-	return after
-}
-
-func withoutCounterparts(own, others []api.Diagnostic, keyOf func(api.Diagnostic) api.Diagnostic) (rest []api.Diagnostic) {
-	counts := map[api.Diagnostic]int{}
-	for _, other := range others {
-		counts[keyOf(other)]++
-	}
-	for _, diagnostic := range own {
-		if counts[keyOf(diagnostic)]--; counts[keyOf(diagnostic)] < 0 {
-			rest = append(rest, diagnostic)
-		}
-	}
-	return rest
 }
