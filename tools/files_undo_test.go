@@ -189,7 +189,9 @@ func TestGitCanApplyTheReview(t *testing.T) {
 }
 
 func TestWhatUndoLeavesAlone(t *testing.T) {
-	r := newFileRig(t, map[string]string{".git/config": "1", "d/a": "1", "../far/a": "2"})
+	r := newFileRig(t, map[string]string{".git/config": "1", "d/a": "1", "../far/a": "2", "was-file": ""})
+	r.call("delete_file", "path", "was-file")
+	r.put("was-file/mine", "")
 	r.edit(".git/config", "1", "2")
 	r.edit("d/a", "1", "2")
 	r.call("write_file", "path", "open", "content", "x")
@@ -197,7 +199,7 @@ func TestWhatUndoLeavesAlone(t *testing.T) {
 	r.put("d", "-> ../far")
 	r.unsaved[r.path("open")] = "x typed"
 	before := r.snapshot()
-	r.equal(r.undo(&undoAnswers{answers: []bool{true}}), "[] [.git/config d/a open] false")
+	r.equal(r.undo(&undoAnswers{answers: []bool{true}}), "[] [.git/config d/a open was-file] false")
 	r.wantSnapshot(before)
 	r.wantFile("../far/a", "2")
 }

@@ -156,9 +156,10 @@ func TestMergeOfManyChanges(t *testing.T) {
 	var base, mine, theirs, want string
 	for i := range 3000 {
 		line, a, b := fmt.Sprintf("line %d\n", i), "", ""
-		if i%10 == 0 {
+		switch i % 10 {
+		case 0:
 			a = "mine "
-		} else if i%10 == 5 {
+		case 5:
 			b = "theirs "
 		}
 		base, mine, theirs, want = base+line, mine+a+line, theirs+b+line, want+a+b+line

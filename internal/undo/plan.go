@@ -108,14 +108,19 @@ func linksMadeBy(records []store.Change) (made links) {
 	return made
 }
 
-// reverse plans for one group. It is not possible in .git, through a link that has appeared, or at the cost of unsaved text.
+// reverse plans for one group. It is not possible in .git, through a link that has appeared,
+// or at the cost of unsaved text or of a folder that the user made.
 func (j *Journal) reverse(group []store.Change, going links) (one reversal, clean, possible bool) {
 	now, err := j.load(group, going)
 	if err != nil {
 		return one, false, false
 	}
+	_, last := ends(group)
 	then, clean := rewind(now, group)
 	for path, state := range then {
+		if now[path].Kind == workspace.Folder && last[path].Kind != workspace.Folder && isFile(state) {
+			return one, false, false
+		}
 		if state.Identical(now[path]) {
 			continue
 		}

@@ -78,29 +78,14 @@ func (j *Journal) compare(before, after states) (shown []api.FileChange) {
 func (j *Journal) describe(operation action.Operation, from, to string, before, after workspace.State) api.FileChange {
 	path := cmp.Or(to, from)
 	oldText, newText := before.Text(), after.Text()
+	diff := j.files.Diff(from, to, before, after)
+	if operation == action.Move {
+		// Without this header and the blank line, git apply takes a move for part of the next file.
+		diff = fmt.Sprintf("diff --git a/%s b/%s\n%s\n", j.files.Name(from), j.files.Name(to), diff)
+	}
 	return api.FileChange{
 		Path: path, Name: j.files.Name(path), Operation: string(operation),
 		Before: text.Display(oldText), After: text.Display(newText), Line: text.FirstChange(oldText, newText),
-		Diff: j.patch(from, to, before, after),
+		Diff: diff,
 	}
-}
-
-// patch is a diff under git's header, without which git apply would not know a move or a new file's mode.
-func (j *Journal) patch(from, to string, before, after workspace.State) string {
-	diff := j.files.Diff(from, to, before, after)
-	if !strings.HasPrefix(diff, "--- ") && !strings.HasPrefix(diff, "rename ") {
-		return diff
-	}
-	name := func(path string) string { return strings.TrimPrefix(j.files.Name(path), "/") }
-	header := fmt.Sprintf("diff --git a/%s b/%s\n", name(cmp.Or(from, to)), name(cmp.Or(to, from)))
-	mode := "100644"
-	if (before.Mode|after.Mode)&0o100 != 0 {
-		mode = "100755"
-	}
-	if from == "" {
-		header += "new file mode " + mode + "\n"
-	} else if to == "" {
-		header += "deleted file mode " + mode + "\n"
-	}
-	return header + diff
 }

@@ -94,7 +94,7 @@ func realPath(path string, linksLeft int) (string, error) {
 	if err == nil {
 		return storedSpelling(resolved), nil
 	}
-	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if !isMissing(err) || name == "" || dir == "" {
 		return "", err
 	}
