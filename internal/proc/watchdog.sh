@@ -30,18 +30,24 @@ members() {
 		}'
 }
 
-tree=$(members)
+# One empty look proves nothing: a member may fork and exit between the listing and the reading.
+scan() {
+	found=$(members)
+	tree=${found:-$(members)}
+}
+
+scan
 kill -s TERM -- ${tree:--$root}
 for pause in 0.01 0.05 0.2 0.5 1; do
 	[ -n "$tree" ] || break
 	sleep $pause
-	tree=$(members)
+	scan
 done
 kill -s KILL -- "-$root" $tree
 for pause in 0.01 0.1 0.3; do
 	[ -n "$tree" ] || break
 	sleep $pause
-	tree=$(members)
+	scan
 	[ -z "$tree" ] || kill -s KILL -- $tree
 done
 exit 0
