@@ -67,7 +67,7 @@ func (r *runner) gate(ctx context.Context, req request) (store.Step, error) {
 func (r *runner) pass(ctx context.Context, c *call, describe describer) (next describer, err error) {
 	var group action.Group
 	plan, err := contained(r.Agent, func() (plan tools.Plan, err error) {
-		group, plan, err = describe(ctx, tools.Call{TaskID: r.task.id, Step: c.step.ID, Progress: c.live.write})
+		group, plan, err = describe(ctx, tools.Call{TaskID: r.task.id, Step: c.step.ID, Limit: r.window(), Progress: c.live.write})
 		return plan, err
 	})
 	if err == nil {

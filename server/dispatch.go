@@ -13,11 +13,12 @@ import (
 	"pillion/internal/plain"
 )
 
-type handler = jsonrpc2.Handler
+// handler answers a message. Until it calls release or returns, no other message is read.
+type handler func(ctx context.Context, request *jsonrpc2.Request, release func()) (any, error)
 
-// inOrder answers before the next message is read. It must be quick, and never wait for the editor.
+// inOrder must be quick, and never wait for the editor.
 func inOrder[P, R any](handle func(context.Context, P) (R, error)) handler {
-	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	return func(ctx context.Context, request *jsonrpc2.Request, _ func()) (any, error) {
 		var params P
 		if err := (codec{}).Unmarshal(request.Params(), &params); err != nil {
 			return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the parameters of %s are not valid: %v", request.Method(), err)
@@ -28,10 +29,10 @@ func inOrder[P, R any](handle func(context.Context, P) (R, error)) handler {
 
 // concurrently lets later messages pass, once all earlier ones have been handled.
 func concurrently[P, R any](handle func(context.Context, P) (R, error)) handler {
-	return inOrder(func(ctx context.Context, params P) (R, error) {
-		jsonrpc2.Async(ctx)
-		return handle(ctx, params)
-	})
+	return func(ctx context.Context, request *jsonrpc2.Request, release func()) (any, error) {
+		release()
+		return inOrder(handle)(ctx, request, nil)
+	}
 }
 
 func notification[P any](handle func(P)) handler {
@@ -41,7 +42,46 @@ func notification[P any](handle func(P)) handler {
 	})
 }
 
-func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+// receive keeps the connection open through a panic or a failed notification, either of which would close it.
+func (s *server) receive(pooled context.Context, request *jsonrpc2.Request) (result any, err error) {
+	// The library reuses a request's context, and one derived from it can outlive that and crash.
+	// So protocol.CancelHandler is no use.
+	ctx, cancel := context.WithCancel(s.lifetime)
+	defer cancel()
+	if request.IsCall() {
+		s.calls.Store(request.ID(), cancel)
+		defer s.calls.Delete(request.ID())
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.Error("panic", "method", request.Method(), "cause", cause, "stack", string(debug.Stack()))
+			result, err = nil, fmt.Errorf("a fault in Pillion itself: %v; its log has the details", cause)
+		}
+		if err != nil && !request.IsCall() {
+			s.log.Warn("ignored a notification", "method", request.Method(), "error", err)
+			err = nil
+		}
+		if err != nil {
+			err = s.wireError(err)
+		}
+	}()
+	return s.dispatch(ctx, request, func() { jsonrpc2.Async(pooled) })
+}
+
+func (s *server) cancelCall(params protocol.CancelParams) {
+	var id jsonrpc2.ID
+	switch token := params.ID.(type) {
+	case protocol.Integer:
+		id = jsonrpc2.NewNumberID(int64(token))
+	case protocol.String:
+		id = jsonrpc2.NewStringID(string(token))
+	}
+	if cancel, ok := s.calls.Load(id); ok {
+		cancel.(context.CancelFunc)()
+	}
+}
+
+func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request, release func()) (any, error) {
 	method := request.Method()
 	handle, known := s.handlers[method]
 	switch {
@@ -55,31 +95,11 @@ func (s *server) dispatch(ctx context.Context, request *jsonrpc2.Request) (any, 
 	case !known:
 		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "Pillion has no method %q", method)
 	}
-	result, err := handle(ctx, request)
+	result, err := handle(ctx, request, release)
 	if err != nil && ctx.Err() != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestCancelled), "cancelled")
 	}
 	return result, err
-}
-
-// guard keeps the connection open through a panic or a failed notification, either of which would close it.
-func (s *server) guard(next handler) handler {
-	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.log.Error("panic", "method", request.Method(), "cause", cause, "stack", string(debug.Stack()))
-				result, err = nil, fmt.Errorf("a fault in Pillion itself: %v; its log has the details", cause)
-			}
-			if err != nil && !request.IsCall() {
-				s.log.Warn("ignored a notification", "method", request.Method(), "error", err)
-				err = nil
-			}
-			if err != nil {
-				err = s.wireError(err)
-			}
-		}()
-		return next(ctx, request)
-	}
 }
 
 func (s *server) wireError(err error) *jsonrpc2.Error {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"go.lsp.dev/jsonrpc2"
-
 	"pillion/internal/api"
 	"pillion/internal/setup"
 	"pillion/internal/store"
@@ -19,23 +17,21 @@ func handle[P, R any](p *plugin, method api.ClientRequest[P, R], work func(conte
 // handleWithState is for a request whose answer is state that notifications also carry. Requests of this kind are
 // handled in order. work returns the way to read the state, and no notification goes out between that and the answer.
 func handleWithState[P, R any](p *plugin, method api.ClientRequest[P, R], work func(P) (read func() (R, error), err error)) {
-	p.handlers[string(method)] = func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-		return inOrder(func(_ context.Context, params P) (result R, err error) {
-			read, err := work(params)
-			if err != nil || !request.IsCall() {
-				return result, err
+	p.handlers[string(method)] = inOrder(func(_ context.Context, params P) (result R, err error) {
+		read, err := work(params)
+		if err != nil {
+			return result, err
+		}
+		p.order.Lock()
+		// A connection that is closing may read no further.
+		stopWaiting := context.AfterFunc(p.lifetime, p.order.Unlock)
+		p.stream.afterAnswer = func() {
+			if stopWaiting() {
+				p.order.Unlock()
 			}
-			p.order.Lock()
-			// A connection that is closing writes no answer.
-			stopWaiting := context.AfterFunc(p.lifetime, p.order.Unlock)
-			p.stream.replied.Store(request.ID(), func() {
-				if stopWaiting() {
-					p.order.Unlock()
-				}
-			})
-			return read()
-		})(ctx, request)
-	}
+		}
+		return read()
+	})
 }
 
 func (p *plugin) addHandlers() {

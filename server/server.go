@@ -57,8 +57,8 @@ type server struct {
 	ready, shutDown atomic.Bool
 	starting        sync.Mutex // keeps initialize and the end of Serve apart
 	watching        sync.Once
-	// runs maps a progress token to the way to stop its pillion.run.
-	runs           sync.Map
+	// calls maps a request's id to the way to cancel it, and runs does so for the progress token of a pillion.run.
+	calls, runs    sync.Map
 	serversChanged chan struct{}
 }
 
@@ -70,7 +70,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger, o
 	// The end of the input cancels no handler by itself.
 	s.stream = newStream(in, out, log, func() { s.end(nil) })
 	s.conn = jsonrpc2.NewConn(s.stream, jsonrpc2.WithCodec(codec{}))
-	s.conn.Go(s.lifetime, s.guard(protocol.CancelHandler(s.dispatch)))
+	s.conn.Go(s.lifetime, s.receive)
 	select {
 	case <-s.lifetime.Done():
 	case <-s.conn.Done():
@@ -92,6 +92,7 @@ func (s *server) standardHandlers() map[string]handler {
 		protocol.MethodInitialize:                   inOrder(s.initialize),
 		protocol.MethodInitialized:                  notification(s.initialized),
 		protocol.MethodShutdown:                     concurrently(s.shutdown),
+		protocol.MethodCancelRequest:                notification(s.cancelCall),
 		protocol.MethodExit:                         notification(s.exit),
 		protocol.MethodTextDocumentDidOpen:          notification(s.docs.didOpen),
 		protocol.MethodTextDocumentDidChange:        notification(s.docs.didChange),

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net/textproto"
 	"strconv"
-	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -24,8 +23,8 @@ type stream struct {
 	out   jsonrpc2.Stream
 	log   *slog.Logger
 	ended func()
-	// replied maps a request's id to what runs once its answer is written.
-	replied sync.Map
+	// afterAnswer is set by a handler that runs in order, and called once its answer is written.
+	afterAnswer func()
 }
 
 type writeOnly struct{ io.Writer }
@@ -38,6 +37,10 @@ func newStream(in io.Reader, out io.Writer, log *slog.Logger, ended func()) *str
 }
 
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	if s.afterAnswer != nil {
+		s.afterAnswer()
+		s.afterAnswer = nil
+	}
 	for {
 		message, size, err := s.next()
 		refusal, skippable := errors.AsType[*jsonrpc2.Error](err)
@@ -80,11 +83,6 @@ func (s *stream) next() (jsonrpc2.Message, int64, error) {
 }
 
 func (s *stream) Write(ctx context.Context, message jsonrpc2.Message) (int64, error) {
-	if response, ok := message.(*jsonrpc2.Response); ok {
-		if then, found := s.replied.LoadAndDelete(response.ID()); found {
-			defer then.(func())()
-		}
-	}
 	return s.out.Write(context.WithoutCancel(ctx), message)
 }
 

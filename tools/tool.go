@@ -26,6 +26,8 @@ type Call struct {
 	TaskID    string
 	// Step identifies the call in the store. Steps grow over time, across all tasks.
 	Step int64
+	// Limit is the most characters of a result that the model can take at once; 0 means no limit.
+	Limit int
 	// Progress shows more live output to the user while the call runs.
 	Progress func(text string)
 }

@@ -2,6 +2,7 @@
 package editortest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -27,6 +28,8 @@ const Patience = time.Minute
 type Options struct {
 	// Plugin announces one of our plugins.
 	Plugin bool
+	// Stderr gets the sidecar's; the default is the test's own.
+	Stderr io.Writer
 	// Handlers answer requests by method, in place of the editor's own way.
 	Handlers map[string]func(params json.RawMessage) (any, error)
 }
@@ -92,7 +95,7 @@ func Launch(t testing.TB, box *testkit.Sandbox, options Options) *Editor {
 	}
 	stdout, sidecarEnd, err := os.Pipe()
 	if err == nil {
-		e.Process.Stdout, e.Process.Stderr = sidecarEnd, os.Stderr
+		e.Process.Stdout, e.Process.Stderr = sidecarEnd, cmp.Or(options.Stderr, io.Writer(os.Stderr))
 		e.Stdin, err = e.Process.StdinPipe()
 	}
 	if err == nil {
@@ -140,7 +143,7 @@ func (e *Editor) Kill() {
 
 // Call sends a request and waits for its answer.
 func (e *Editor) Call(method string, params, result any) error {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 3*Patience)
 	defer cancel()
 	_, err := e.conn.Call(ctx, method, params, result)
 	return err
