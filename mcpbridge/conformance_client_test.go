@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"pillion/internal/api"
 	"pillion/internal/config"
 	"pillion/internal/secrets"
@@ -33,10 +35,16 @@ type toolCall struct {
 // conformanceClient makes the test binary the suite's client, if it was started as that. It acts as a user
 // would: it configures the server, agrees to every prompt and uses all that is on offer.
 func conformanceClient() {
-	if len(os.Args) != 3 || os.Args[1] != conformanceFlag {
+	if len(os.Args) != 4 || os.Args[1] != conformanceFlag {
 		return
 	}
-	if err := runScenario(os.Getenv("MCP_CONFORMANCE_SCENARIO"), os.Args[2]); err != nil {
+	// The suite starts all its clients at once, and times some. They take turns.
+	turn := flock.New(os.Args[2])
+	err := turn.Lock()
+	if err == nil {
+		err = errors.Join(runScenario(os.Getenv("MCP_CONFORMANCE_SCENARIO"), os.Args[3]), turn.Close())
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -21,24 +21,36 @@ func TestConformance(t *testing.T) {
 		"auth/client-credentials-jwt", "auth/dpop", "auth/dpop-nonce", "auth/enterprise-managed-authorization", "auth/wif-jwt-bearer",
 		"sep-2640-client-no-prefetch", "sep-2640-client-verify-digest", "sep-2640-client-verify-frontmatter", "sep-2640-client-verify-size",
 	}
-	self, err := os.Executable()
-	must(t, err)
-	results := t.TempDir()
-	words := append(loopbackOnly(t), nodePeer(t, "conformance")...)
-	words = append(words, "client", "--command", self+" "+conformanceFlag, "--suite", "all", "--timeout", "120000", "--output-dir", results)
-	output, _ := exec.CommandContext(t.Context(), words[0], words[1:]...).CombinedOutput() // it fails for the scenarios above
-
-	faults := readFaults(t, results)
+	faults, output := runSuite(t, "--suite", "all")
 	if len(faults) != 48 {
 		t.Fatalf("%d scenarios ran, want 48:\n%s", len(faults), output)
 	}
 	for scenario, fault := range faults {
-		if expected := slices.Contains(notPassed, scenario); expected && fault == "" {
+		expected := slices.Contains(notPassed, scenario)
+		// Some checks allow only 200 ms, which a busy machine can miss. A real fault shows every time.
+		for try := 0; !expected && fault != "" && try < 3 && !t.Failed(); try++ {
+			t.Logf("%s, to be run again alone: %s", scenario, fault)
+			var alone map[string]string
+			if alone, output = runSuite(t, "--scenario", scenario); len(alone) == 1 {
+				fault = alone[scenario]
+			}
+		}
+		if expected && fault == "" {
 			t.Errorf("%s passes now; take it off the list, here and in the docs", scenario)
 		} else if !expected && fault != "" {
-			t.Errorf("%s: %s", scenario, fault)
+			t.Errorf("%s: %s\n%s", scenario, fault, output)
 		}
 	}
+}
+
+func runSuite(t *testing.T, selection ...string) (faults map[string]string, output []byte) {
+	self, err := os.Executable()
+	must(t, err)
+	results := t.TempDir()
+	client := strings.Join([]string{self, conformanceFlag, filepath.Join(results, "turn")}, " ")
+	words := slices.Concat(loopbackOnly(t), nodePeer(t, "conformance"), []string{"client", "--command", client, "--timeout", "400000", "--output-dir", results}, selection)
+	output, _ = exec.CommandContext(t.Context(), words[0], words[1:]...).CombinedOutput() // it fails for the scenarios that we do not pass
+	return readFaults(t, results), output
 }
 
 // loopbackOnly returns the words that run a program without a network, where this system lets us.

@@ -3,13 +3,17 @@ package mcpbridge
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"pillion/internal/plain"
 	"pillion/mcpbridge/oauth"
 	"pillion/mcpbridge/wire"
 )
 
-var errNeedsAuth = errors.New("the server needs a sign-in or other credentials")
+var (
+	errNeedsAuth = errors.New("the server needs a sign-in or other credentials")
+	errTimeout   = errors.New("the server's timeout has passed")
+)
 
 // failure is an error whose text is finished: it names server, cause and cure, and holds no secret.
 type failure struct {
@@ -45,6 +49,16 @@ func (h *Hub) authFailure(s *server, err error) error {
 			"or store a new secret with `pillion secret set`", s.name, err)
 	}
 	return nil
+}
+
+func (h *Hub) timeoutFailure(s *server, timeout time.Duration, connected bool) error {
+	const cure = `If it needs longer, raise its "timeout" in mcp.json`
+	if !connected {
+		return h.failure(errTimeout, "the MCP server %q did not start within its timeout of %g s, so nothing was sent. %s%s",
+			s.name, timeout.Seconds(), cure, s.log.lastWords())
+	}
+	return h.failure(errTimeout, "the MCP server %q did not answer within its timeout of %g s, so the request was cancelled; it may have had an effect. %s",
+		s.name, timeout.Seconds(), cure)
 }
 
 // requestFailure words the error of a request to a server that was running.

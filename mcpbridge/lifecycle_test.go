@@ -222,6 +222,17 @@ func TestTimeoutAndCancelTellTheServerAndDropTheLateReply(t *testing.T) {
 	})
 }
 
+func TestStartThatOutlastsTheTimeoutServesTheNextCall(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, script{Tools: mcptest.Tools("echo"), HoldStart: true})
+	w := newWindow(t, entries{"s": peer.Entry("timeout", 1)})
+	fails(t, w.try("s", "echo"), "did not start", "nothing was sent", `"timeout"`)
+	peer.Release()
+	must(t, w.SetTimeout("s", 60))
+	w.call("s", "echo", "")
+	equal(t, "starts and calls", fmt.Sprint(peer.Starts(), peer.Calls()), "1 1")
+}
+
 func TestCallThatMayHaveRunIsNotSentAgain(t *testing.T) {
 	onEveryTransport(t, script{Tools: tools{{Name: "echo"}, {Name: "crash", Crash: true}}}, func(t *testing.T, peer *mcptest.Peer) {
 		w := newWindow(t, entries{"s": peer.Entry()})

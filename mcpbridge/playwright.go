@@ -34,6 +34,8 @@ func (h *Hub) fitPlaywright(launch *define.Launch) error {
 	launch.Env = map[string]*string{"npm_config_prefer_offline": new("true")}
 	// A profile on disk would be locked by one window against the others.
 	launch.Args = append(launch.Args, "--isolated", "--output-dir", outputs, "--output-max-size", playwrightOutputBytes, "--file-paths", "absolute")
+	// Tools that a web page registers would enter the stored catalog, and so every later prompt.
+	launch.Args = append(launch.Args, "--no-webmcp")
 	if browser := findBrowser(); browser != "" {
 		launch.Args = append(launch.Args, "--executable-path", browser)
 	}

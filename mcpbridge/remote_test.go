@@ -11,6 +11,7 @@ import (
 
 	"pillion/internal/api"
 	"pillion/internal/testkit/mcptest"
+	"pillion/mcpbridge"
 )
 
 // intercept returns a guard that answers the requests for which handle reports true.
@@ -55,12 +56,19 @@ func authorizations(peer *mcptest.Peer) (sent []string) {
 
 func TestForgottenSessionIsOpenedAgain(t *testing.T) {
 	t.Parallel()
-	peer := mcptest.HTTP(t, echoing())
-	w := newWindow(t, entries{"s": peer.Entry()})
-	w.call("s", "echo", "")
-	peer.ForgetSessions()
-	contains(t, w.call("s", "echo", `{"n":2}`), `{"n":2}`)
-	equal(t, "sessions and calls", fmt.Sprint(len(peer.Received("initialize")), peer.Calls()), "2 2")
+	for _, sse := range []bool{false, true} {
+		peer := mcptest.HTTP(t, script{Tools: mcptest.Tools("echo"), SSE: sse})
+		w := newWindow(t, entries{"s": peer.Entry()})
+		turn := w.Begin(nil)
+		for range 2 {
+			_, err := turn.CallTool(t.Context(), mcpbridge.Call{Server: "s", Tool: "echo"})
+			must(t, err)
+			peer.ForgetSessions()
+		}
+		turn.End()
+		contains(t, w.call("s", "echo", `{"n":3}`), "was restarted", `{"n":3}`)
+		equal(t, "calls", peer.Calls(), 3)
+	}
 }
 
 func TestRedirectToAnotherOriginIsNotFollowed(t *testing.T) {

@@ -17,9 +17,9 @@ type request struct {
 	server *server
 	asker  *serverAsker
 	// first is set for the turn's first use of the server, and cold once it was started for this request.
-	first, cold bool
-	signIns     int
-	reconnected bool
+	first, cold            bool
+	signIns                int
+	connected, reconnected bool
 }
 
 // request runs send on a link to the server, within the server's timeout.
@@ -37,18 +37,19 @@ func (t *Turn) request(parent context.Context, name string, use bool, send func(
 
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
-	clock := startClock(timeout, func() {
-		cancel(h.failure(context.DeadlineExceeded, `the MCP server %q did not answer within its timeout of %g s, so the request was cancelled; `+
-			`it may have had an effect. If the server needs longer, raise its "timeout" in mcp.json`, name, timeout.Seconds()))
-	})
+	clock := startClock(timeout, func() { cancel(errTimeout) })
 	defer clock.stop()
 	r.asker = &serverAsker{hub: h, server: s, user: t.asker, clock: clock}
-	if err = r.run(ctx, send); err == nil {
+	switch err := r.run(ctx, send); {
+	case err == nil:
 		return nil
-	} else if parent.Err() != nil {
+	case parent.Err() != nil:
 		return parent.Err()
+	case errors.Is(err, errTimeout):
+		return h.timeoutFailure(s, timeout, r.connected)
+	default:
+		return h.requestFailure(s, err)
 	}
-	return h.requestFailure(s, err)
 }
 
 // run sends again only what the server cannot have acted on.
@@ -60,7 +61,7 @@ func (r *request) run(ctx context.Context, send func(context.Context, *request, 
 	}
 	for {
 		l, cold, err := r.hub.connect(ctx, r.server)
-		if r.cold = r.cold || cold; err == nil {
+		if r.cold, r.connected = r.cold || cold, err == nil; err == nil {
 			err = send(ctx, r, l)
 			r.hub.release(l)
 		}

@@ -51,10 +51,11 @@ type grant struct {
 	Scopes       []string         `json:"scopes,omitempty"`
 	Access       string           `json:"access"`
 	Refresh      string           `json:"refresh,omitempty"`
-	Expiry       time.Time        `json:"expiry,omitzero"`
+	// Expiry is a little before the access token's.
+	Expiry time.Time `json:"expiry,omitzero"`
 }
 
-func (g grant) expiresSoon() bool { return !g.Expiry.IsZero() && time.Until(g.Expiry) < 10*time.Second }
+func (g grant) expiresSoon() bool { return !g.Expiry.IsZero() && time.Now().After(g.Expiry) }
 
 // Required is the error of a request that the server refused, and so did not run, for want of a sign-in.
 type Required struct {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -24,6 +25,9 @@ func (c *Client) requestToken(ctx context.Context, g grant, form url.Values) (gr
 		return grant{}, err
 	}
 	g.Access, g.Refresh, g.Expiry = token.AccessToken, cmp.Or(token.RefreshToken, g.Refresh), token.Expiry
+	if !g.Expiry.IsZero() {
+		g.Expiry = g.Expiry.Add(-min(time.Until(g.Expiry)/10, time.Minute))
+	}
 	if granted, _ := token.Extra("scope").(string); granted != "" {
 		g.Scopes = strings.Fields(granted)
 	}

@@ -21,7 +21,7 @@ const (
 	// modernRevision has no handshake; classicRevision is the last that has one.
 	modernRevision  = "2026-07-28"
 	classicRevision = "2025-11-25"
-	probePatience   = 3 * time.Second
+	probePatience   = 5 * time.Second
 )
 
 // Options says which server to connect to: Command, or else Remote.
@@ -142,8 +142,8 @@ func (s *Session) dial(ctx context.Context) (err error) {
 	if s.options.Command != nil {
 		s.process, err = startProcess(*s.options.Command, s.options.Log)
 		connection = s.process
-	} else if s.remote, err = newRemote(s.options.Remote); err == nil {
-		connection, err = s.remote.connect(ctx, s.sse)
+	} else if s.remote, err = newRemote(s.options.Remote, s.sse); err == nil {
+		connection, err = s.remote.connect(ctx)
 	}
 	if err == nil {
 		s.tap = newTap(connection, s)

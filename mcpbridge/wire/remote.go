@@ -30,23 +30,25 @@ const (
 // remote carries every HTTP request of one connection.
 type remote struct {
 	Remote
-	origin   *url.URL
+	origin *url.URL
+	// legacy is set for SSE, where the address of a request names its session.
+	legacy   bool
 	revision atomic.Pointer[string]
 	// refusal is the status of the last request that failed.
 	refusal    atomic.Int32
 	overflowed atomic.Bool
 }
 
-func newRemote(target Remote) (*remote, error) {
+func newRemote(target Remote, sse bool) (*remote, error) {
 	origin, err := url.Parse(target.URL)
-	return &remote{Remote: target, origin: origin}, err
+	return &remote{Remote: target, origin: origin, legacy: sse}, err
 }
 
-func (r *remote) connect(ctx context.Context, sse bool) (mcp.Connection, error) {
+func (r *remote) connect(ctx context.Context) (mcp.Connection, error) {
 	client := &http.Client{Transport: r, CheckRedirect: checkRedirect}
 	// Our own limit on a body, which gives the better error, comes first.
 	const eventLimit = MaxMessageBytes + 1<<20
-	if sse {
+	if r.legacy {
 		return (&mcp.SSEClientTransport{Endpoint: r.URL, HTTPClient: client, MaxEventSize: eventLimit}).Connect(ctx)
 	}
 	return (&mcp.StreamableClientTransport{Endpoint: r.URL, HTTPClient: client, MaxEventSize: eventLimit, MaxRetries: 2, DisableStandaloneSSE: true}).Connect(ctx)
@@ -137,7 +139,7 @@ func (r *remote) refused(request *http.Request, response *http.Response) (*http.
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
 	// The specification has 404 for a forgotten session. Servers built on the TypeScript SDK's examples say 400.
 	forgotten := status == http.StatusNotFound || (status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session")))
-	if forgotten && request.Method == http.MethodPost && request.Header.Get(sessionHeader) != "" {
+	if forgotten && request.Method == http.MethodPost && (request.Header.Get(sessionHeader) != "" || (r.legacy && r.revision.Load() != nil)) {
 		return nil, errExpired
 	}
 	if _, err := jsonrpc.DecodeMessage(body); err == nil && status != http.StatusUnauthorized && status < http.StatusTooManyRequests {

@@ -138,7 +138,7 @@ func (r *responder) call(ctx context.Context, script Script, params requestParam
 	if tool.Announce {
 		back.send(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`)
 	}
-	text := cmp.Or(strings.Repeat(tool.Text, max(tool.Repeat, 1)), string(params.Arguments))
+	text := cmp.Or(tool.Text, string(params.Arguments))
 	switch {
 	case tool.Crash:
 		back.crash()
@@ -156,7 +156,8 @@ func (r *responder) call(ctx context.Context, script Script, params requestParam
 	case tool.Ask != "":
 		text = string(params.InputResponses["question"])
 	}
-	return `"result":` + encode(object{"content": []object{{"type": "text", "text": text}}})
+	quoted := encode(text)
+	return `"result":{"content":[{"type":"text","text":"` + strings.Repeat(quoted[1:len(quoted)-1], max(tool.Repeat, 1)) + `"}]}`
 }
 
 func (r *responder) ask(ctx context.Context, request string, back channel) string {
