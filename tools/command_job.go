@@ -126,7 +126,7 @@ func (j *commandJob) watch(ctx context.Context, progress func(string), patience 
 // report gives the model a job's new output and its state, and forgets a job that is over.
 func (c *Commands) report(call Call, job *commandJob) Result {
 	over := job.isOver() // before the output is taken, so that none comes after
-	text, path := job.output.Take(outputSize(call))
+	text, path := job.output.Take(output.SizeWithin(call.Limit))
 	if text = strings.TrimRight(text, "\r\n"); text == "" {
 		text = "(no output)"
 	}

@@ -221,6 +221,10 @@ func TestLongOutputIsReadByItsOwnTaskOnly(t *testing.T) {
 	if found := r.use(t.Context(), "read_output", `{"id":1,"pattern":"^5432$"}`); found.Text != "offset 26048: 5432" {
 		t.Errorf("found %q", found.Text)
 	}
+	r.call.Limit = 2000
+	if page, got := r.use(t.Context(), "read_output", `{"id":1}`), r.execute("seq 1000", ""); len(page.Text) > 2000 || len(got.Text) > 2000 {
+		t.Errorf("under a small limit a page has %d bytes and a result %d", len(page.Text), len(got.Text))
+	}
 	r.call.TaskID = "other"
 	plan, _ := r.plan("read_output", `{"id":1}`)
 	if _, err := plan.Run(t.Context()); err == nil {

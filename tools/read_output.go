@@ -11,8 +11,6 @@ import (
 // uncut is the cap of a result that is cut to size already, and must not be cut and stored again.
 const uncut = 4 * output.PageSize
 
-func outputSize(Call) int { return output.SizeWithin(0) }
-
 type readOutputArgs struct {
 	ID      int64  `json:"id"`
 	Offset  int64  `json:"offset"`
@@ -31,9 +29,9 @@ func ReadOutput(outputs *output.Store) Tool {
 				Run: func(ctx context.Context) (result Result, err error) {
 					result.Cap = uncut
 					if args.Pattern == "" {
-						result.Text, err = outputs.Page(call.TaskID, args.ID, args.Offset, outputSize(call))
+						result.Text, err = outputs.Page(call.TaskID, args.ID, args.Offset, output.SizeWithin(call.Limit))
 					} else {
-						result.Text, err = outputs.Search(ctx, call.TaskID, args.ID, args.Offset, outputSize(call), args.Pattern)
+						result.Text, err = outputs.Search(ctx, call.TaskID, args.ID, args.Offset, output.SizeWithin(call.Limit), args.Pattern)
 					}
 					return result, err
 				},
