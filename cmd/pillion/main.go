@@ -72,6 +72,7 @@ func rootCommand() *cobra.Command {
 		doctorCommand(),
 		mcpCommand(),
 		trustCommand(),
+		installCommand(),
 		// Further commands go here, one a line.
 	)
 	return root

@@ -80,31 +80,40 @@ function M.put_task(task)
   M.touch()
 end
 
----@param entries pillion.Entry[]
+---@param entries pillion.Entry[] In the order of their ids.
 ---@param id integer
----@return integer?
+---@return integer index Where the entry is, or belongs.
+---@return pillion.Entry? entry
 local function position(entries, id)
   for index = #entries, 1, -1 do
     if entries[index].id == id then
-      return index
+      return index, entries[index]
+    elseif entries[index].id < id then
+      return index + 1, nil
     end
   end
+  return 1, nil
 end
 
 ---@param entry pillion.Entry
 function M.put_entry(entry)
   local entries = transcripts[entry.taskId]
-  if entries then
-    entries[position(entries, entry.id) or #entries + 1] = entry
-    M.touch()
+  if not entries then
+    return
   end
+  local index, known = position(entries, entry.id)
+  if known then
+    entries[index] = entry
+  else
+    table.insert(entries, index, entry)
+  end
+  M.touch()
 end
 
 --- Replaces the entry with a longer copy: drawing knows an unchanged entry by its identity.
 ---@param delta pillion.Delta
 function M.extend_entry(delta)
-  local entries = transcripts[delta.taskId] or {}
-  local entry = vim.deepcopy(entries[position(entries, delta.entryId)])
+  local entry = vim.deepcopy((select(2, position(transcripts[delta.taskId] or {}, delta.entryId))))
   if not entry then
     return
   elseif delta.field ~= "output" then

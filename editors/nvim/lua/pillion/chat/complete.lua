@@ -1,5 +1,4 @@
 --- Opens Neovim's own completion menu after @ and /. Completion plugins ask the sidecar over LSP instead.
-local format = require("pillion.ui.format")
 local session = require("pillion.session")
 local sidecar = require("pillion.sidecar")
 
@@ -8,6 +7,8 @@ local M = {}
 --- The text that the menu was last asked for, or that it left behind: neither opens it again.
 ---@type string?
 local settled
+--- The word for which the open menu was made, and whether the user has typed since.
+local menu = { word = "", stale = false }
 
 ---@return boolean
 local function automatic()
@@ -24,34 +25,54 @@ local function before_cursor()
   return table.concat(vim.api.nvim_buf_get_text(0, 0, 0, row - 1, column, {}), "\n")
 end
 
+---@return table?
+local function selected()
+  local info = vim.fn.complete_info({ "selected", "items" })
+  return vim.fn.pumvisible() == 1 and info.items[info.selected + 1] or nil
+end
+
+--- Whether Enter should take the selected item. A word that was typed in full, or faster than the menu, stands.
 ---@return boolean
-function M.item_selected()
-  return vim.fn.pumvisible() == 1 and vim.fn.complete_info({ "selected" }).selected ~= -1
+function M.offers()
+  local item = selected()
+  if not item or not vim.tbl_get(item, "user_data", "pillion") then
+    return item ~= nil
+  end
+  return not menu.stale and item.word ~= menu.word
+end
+
+--- Returns the keys that accept the selected item, or the first.
+---@return string
+function M.accept()
+  return selected() and "<C-y>" or "<C-n><C-y>"
 end
 
 ---@param item pillion.Completion
----@param width integer The room for the name.
+---@param word string What the user has typed of it.
+---@param width integer
 ---@return table
-local function menu_item(item, width)
-  local overflow = vim.fn.strchars(item.insert) - width
+local function menu_item(item, word, width)
+  local known = word:match("^@mcp:.*:") or "@mcp:"
+  local name = item.insert ~= known and vim.startswith(item.insert, known) and item.insert:sub(#known + 1)
+    or item.insert
+  local spare = width - vim.api.nvim_strwidth(name)
   return {
     word = item.insert,
-    -- The end of a path or a tool's name tells most.
-    abbr = overflow > 0 and "…" .. vim.fn.strcharpart(item.insert, overflow + 1) or item.insert,
+    -- The end of a path tells most.
+    abbr = spare < 0 and "…" .. vim.fn.strcharpart(name, 1 - spare) or name,
     kind = item.kind,
     info = item.documentation or item.detail or "",
-    menu = not item.documentation and format.fit(item.detail or "", vim.api.nvim_win_get_width(0) - #item.insert - 12)
-      or "",
     equal = 1, -- The sidecar has filtered and ranked them.
     user_data = { pillion = { more = item.more == true } },
   }
 end
 
 --- Asks for completions at the cursor, and shows them unless the user has typed on.
-function M.request()
+local function request()
   local text, buf, task = before_cursor(), vim.api.nvim_get_current_buf(), session.top()
   settled = text
-  if not sidecar.client() or not (text:match("@[^\n]*$") or text:match("^%s*/[^\n]*$")) then
+  local ours = vim.fn.complete_info({ "mode" }).mode == "eval"
+  if not sidecar.client() or not (ours or text:match("@[^\n]*$") or text:match("^%s*/[^\n]*$")) then
     return
   end
   sidecar.request("complete", { text = text, taskId = task and task.id }, function(result)
@@ -60,17 +81,20 @@ function M.request()
     end
     local width = math.max(20, vim.api.nvim_win_get_width(0) - 12)
     local items = vim.tbl_map(function(item)
-      return menu_item(item, width)
+      return menu_item(item, result.word, width)
     end, result.items or {})
-    if #items > 0 or vim.fn.pumvisible() == 1 then
+    if #items > 0 or ours then
+      menu = { word = result.word, stale = false }
       vim.fn.complete(vim.fn.col(".") - #result.word, items)
     end
   end, function() end)
 end
 
 local function on_change()
-  if automatic() and not M.item_selected() and before_cursor() ~= settled then
-    M.request()
+  local text, item = before_cursor(), selected()
+  local browsing = item ~= nil and not menu.stale and vim.endswith(text, item.word)
+  if automatic() and not browsing and text ~= settled then
+    request()
   end
 end
 
@@ -79,25 +103,35 @@ local function on_done()
   if chosen and vim.v.event.reason == "accept" then
     settled = before_cursor()
     if chosen.more then
-      vim.schedule(M.request)
+      vim.schedule(request)
     end
   end
 end
 
---- Returns the keys that accept the selected item, or the first.
----@return string
-function M.accept()
-  return M.item_selected() and "<C-y>" or "<C-n><C-y>"
+--- Wraps an item's description between words.
+local function tidy_preview()
+  local win = vim.fn.complete_info({ "selected" }).preview_winid
+  if win and vim.api.nvim_win_is_valid(win) then
+    require("pillion.ui.window").set(win, { linebreak = true, breakindent = true })
+    vim.api.nvim_win_set_height(win, math.min(vim.o.lines - 2, vim.api.nvim_win_text_height(win, {}).all))
+  end
 end
 
 ---@param buf integer
 function M.attach(buf)
-  vim.bo[buf].completeopt = "menuone,noselect,popup"
+  vim.bo[buf].completeopt = "menuone,noinsert,popup"
   if vim.fn.exists("+autocomplete") == 1 then
     vim.api.nvim_set_option_value("autocomplete", false, { buf = buf })
   end
-  vim.api.nvim_create_autocmd({ "TextChangedI", "TextChangedP" }, { buffer = buf, callback = on_change })
-  vim.api.nvim_create_autocmd("CompleteDone", { buffer = buf, callback = on_done })
+  local function on(event, callback)
+    vim.api.nvim_create_autocmd(event, { buffer = buf, callback = callback })
+  end
+  on({ "TextChangedI", "TextChangedP" }, on_change)
+  on("CompleteDone", on_done)
+  on("CompleteChanged", vim.schedule_wrap(tidy_preview))
+  on("InsertCharPre", function()
+    menu.stale = true
+  end)
 end
 
 return M

@@ -1,6 +1,7 @@
 --- Draws what follows the entries: the todo list, queued messages and changes, or in an empty chat how to begin.
 local Canvas = require("pillion.ui.canvas")
 local format = require("pillion.ui.format")
+local layout = require("pillion.chat.layout")
 local session = require("pillion.session")
 
 local M = {}
@@ -28,7 +29,7 @@ local function welcome(canvas, width)
   local state = session.state
   canvas:line({})
   if not state then
-    return offer(canvas, "restart", "Not connected yet")
+    return offer(canvas, "restart", "Not connected")
   end
   canvas:line({ { "Pillion ", "PillionTitle" }, { vim.fn.fnamemodify(state.workspace, ":~"), "PillionMuted" } })
   canvas:gap()
@@ -61,9 +62,10 @@ local function todos(canvas, task, width)
   canvas:line({})
   local heading = { ("Todo %d/%d"):format(done, #list), "PillionTitle" }
   canvas:line({ { M.todos_open and "▾ " or "▸ ", "PillionMuted" }, heading }, { todos = true })
-  local first = M.todos_open and 1
-    or next_up and math.max(1, math.min(next_up - 1, #list - TODO_LINES + 1))
-    or #list + 1
+  if not M.todos_open and not (next_up and task.status == "running") then
+    return
+  end
+  local first = M.todos_open and 1 or math.max(1, math.min(next_up - 1, #list - TODO_LINES + 1))
   for index = first, M.todos_open and #list or math.min(#list, first + TODO_LINES - 1) do
     local mark, text = todo_marks[list[index].status], list[index].text
     canvas:line({ { "  " }, mark, { M.todos_open and text or format.fit(text, width - 4), mark[2] } }, { todos = true })
@@ -106,6 +108,10 @@ function M.draw(task, empty, width)
     if task.canRedo then
       offer(canvas:line({}), "redo", "Taken back")
     end
+  end
+  -- What led to a prompt should stay in view above it.
+  while #canvas.lines < layout.covered_rows - 1 do
+    canvas:line({})
   end
   -- The cursor rests on this last line while the window follows the answer.
   return { canvas = canvas:line({}) }

@@ -30,6 +30,8 @@ function M.decorate(win)
     local task = session.top()
     local hint = task and task.status == "running" and "Add a message…"
       or "Ask anything, @ to mention, / for commands"
+    hint = require("pillion.prompt").count() > 0 and require("pillion.ui.format").prompt_key() .. " goes to the prompt"
+      or hint
     vim.api.nvim_buf_set_extmark(
       buf,
       namespace,

@@ -51,8 +51,10 @@ local function scroll(keys)
 end
 
 local function enter()
-  if complete.item_selected() then
+  if complete.offers() then
     return feed("<C-y>")
+  elseif vim.fn.pumvisible() == 1 then
+    return feed("<C-e><Cmd>lua require('pillion.chat.input').submit()<CR>")
   end
   input.submit()
 end
@@ -66,9 +68,7 @@ end
 
 ---@param step -1|1
 local function arrow(step)
-  if vim.fn.pumvisible() == 1 then
-    return feed(step < 0 and "<C-p>" or "<C-n>")
-  elseif vim.fn.line(".") ~= (step < 0 and 1 or vim.fn.line("$")) then
+  if vim.fn.pumvisible() == 1 or vim.fn.line(".") ~= (step < 0 and 1 or vim.fn.line("$")) then
     return feed(step < 0 and "<Up>" or "<Down>")
   end
   input.recall(step)

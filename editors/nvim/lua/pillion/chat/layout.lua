@@ -8,6 +8,9 @@ local M = {}
 ---@type pillion.ChatWindows?
 local wins
 
+--- How many rows at the end of the transcript lie under a prompt.
+M.covered_rows = 0
+
 -- stylua: ignore
 local plain = {
   number = false, relativenumber = false, signcolumn = "no", foldcolumn = "0", statuscolumn = " ", colorcolumn = "",

@@ -115,7 +115,6 @@ function M.redraw()
   else
     popup.close()
   end
-  session.touch()
 end
 
 --- Goes to the first prompt, also one that was put aside, and turns its keys on.
@@ -169,6 +168,7 @@ local function remove(pending)
         pending.close_review()
       end
       M.redraw()
+      session.touch()
       return true
     end
   end
@@ -190,8 +190,12 @@ function M.ask(prompt, reply)
   table.insert(queue, pending)
   queue[1].aside = queue[1].close_review ~= nil
   M.redraw()
+  session.touch()
   if expecting and #queue == 1 and not prompt.taskId and kinds.grants_nothing(prompt) then
     M.focus(vim.fn.mode() == "i")
+    if not prompt.options then
+      vim.api.nvim_feedkeys("i", "", false) -- There is nothing to do but type.
+    end
   end
   vim.api.nvim_exec_autocmds("User", { pattern = "PillionPrompt", modeline = false, data = { title = prompt.title } })
 end
@@ -221,13 +225,15 @@ vim.api.nvim_create_autocmd("WinEnter", {
     end
   end,
 })
-vim.api.nvim_create_autocmd({ "WinEnter", "VimResized", "WinResized", "CursorMoved", "CursorMovedI" }, {
-  group = group,
-  callback = function()
-    if #queue > 0 then
-      vim.schedule(M.redraw)
-    end
-  end,
-})
+
+local function redraw_soon()
+  if #queue > 0 then
+    vim.schedule(M.redraw)
+  end
+end
+
+local moves = { "WinEnter", "VimResized", "WinResized", "CursorMoved", "CursorMovedI" }
+vim.api.nvim_create_autocmd(moves, { group = group, callback = redraw_soon })
+vim.api.nvim_create_autocmd("User", { group = group, pattern = "PillionChanged", callback = redraw_soon })
 
 return M

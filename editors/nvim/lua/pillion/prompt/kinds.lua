@@ -14,6 +14,7 @@ local M = {}
 ---@field canvas pillion.Canvas
 ---@field width integer That at which nothing would wrap but prose.
 ---@field first_item? integer The line on which the cursor begins.
+---@field viewed? string The task that was in view when it was drawn.
 ---@field syntax? { name: string, first: integer, last: integer }
 
 -- stylua: ignore
@@ -59,7 +60,13 @@ local function detail(body, pending)
     canvas:text("Your version of " .. prompt.files[1].name, "PillionWaiting")
     diff.draw(canvas, unified_diff(prompt.files[1].before, pending.amended, { ctxlen = 3 }) --[[@as string]], "")
   elseif prompt.language == "diff" then
-    diff.draw(canvas, prompt.detail, "")
+    -- The title names the file, where there is only one.
+    local single = prompt.files and #prompt.files == 1
+    diff.draw(
+      canvas,
+      single and prompt.detail and prompt.detail:match("^%-%-%- [^\n]*\n%+%+%+ [^\n]*\n(.+)") or prompt.detail,
+      ""
+    )
   else
     canvas:text(prompt.detail)
   end
@@ -80,6 +87,7 @@ end
 function M.draw(pending)
   local prompt, canvas = pending.prompt, Canvas.new()
   local body = { canvas = canvas, width = math.min(70, vim.api.nvim_strwidth(prompt.title) + 2) }
+  body.viewed = (session.task() or {}).id
   canvas:text(prompt.title, "PillionTitle"):text(prompt.reason, "PillionMuted")
   origin(canvas, prompt)
   detail(body, pending)
@@ -212,9 +220,8 @@ end
 
 function actions.secret(pending)
   local function enter()
-    local ok, text = pcall(vim.fn.inputsecret, "Secret (hidden): ")
-    vim.api.nvim_echo({}, false, {})
-    if ok and text ~= "" then
+    local text = window.read_secret("Secret (hidden): ")
+    if text then
       pending.answer({ approved = true, text = text })
     end
   end

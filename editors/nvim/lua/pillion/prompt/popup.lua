@@ -2,6 +2,7 @@
 local format = require("pillion.ui.format")
 local kinds = require("pillion.prompt.kinds")
 local layout = require("pillion.chat.layout")
+local session = require("pillion.session")
 local window = require("pillion.ui.window")
 
 local M = {}
@@ -21,7 +22,16 @@ function M.is_current()
   return shown ~= nil and shown.win == vim.api.nvim_get_current_win()
 end
 
+---@param rows integer
+local function cover(rows)
+  if rows ~= layout.covered_rows then
+    layout.covered_rows = rows
+    session.touch()
+  end
+end
+
 function M.close()
+  cover(0)
   local closing = shown
   shown = nil
   window.close(closing and closing.win)
@@ -108,7 +118,11 @@ local function place()
   wanted = math.max(math.min(wanted, MAX_WIDTH), chat and vim.api.nvim_win_get_width(chat.input) - 2 or 0)
   local width = math.max(1, math.min(wanted, area.width - 2))
   vim.api.nvim_win_set_width(view.win, width)
-  local rows = vim.api.nvim_win_text_height(view.win, {}).all
+  local last_row = math.min(#view.body.canvas.lines, vim.o.lines) - 1
+  local rows = vim.api.nvim_win_text_height(view.win, { end_row = last_row }).all
+  if view.state.armed then
+    area.bottom = math.min(window.rows() + 1, math.max(area.bottom, rows + 2))
+  end
   local height = math.max(1, math.min(rows, area.bottom - area.top - 2))
   vim.api.nvim_win_set_config(view.win, {
     relative = "editor",
@@ -118,6 +132,7 @@ local function place()
     height = height,
     footer = window.hints(keys, width),
   })
+  cover(chat and not area.hang and height + 5 < vim.api.nvim_win_get_height(chat.transcript) and height + 2 or 0)
   if height == rows then
     vim.fn.win_execute(view.win, "call winrestview({'topline': 1, 'skipcol': 0})")
   end
@@ -136,6 +151,7 @@ end
 local function colour(buf, body)
   if body.syntax then
     vim.api.nvim_buf_call(buf, function()
+      vim.cmd("syntax clear")
       vim.cmd(("silent! syntax include @PillionDetail syntax/%s.vim"):format(body.syntax.name))
       local region =
         [[silent! syntax region PillionDetail start=/\%%%dl^/ end=/\%%%dl$/ keepend contains=@PillionDetail]]
@@ -184,9 +200,10 @@ function M.show(pending, state)
   local usable = shown and shown.pending == pending and vim.api.nvim_win_is_valid(shown.win)
   if not (usable and shown and vim.api.nvim_win_get_tabpage(shown.win) == vim.api.nvim_get_current_tabpage()) then
     open(pending, state)
-  elseif shown and pending.values then
+  elseif shown and (pending.values or shown.body.viewed ~= (session.task() or {}).id) then
     shown.body = kinds.draw(pending)
     shown.body.canvas:paint(shown.buf)
+    colour(shown.buf, shown.body)
   end
   local view = assert(shown)
   view.state = state

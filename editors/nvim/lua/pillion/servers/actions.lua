@@ -115,8 +115,8 @@ function M.add()
       if not launch:lower():match("^https?://") then
         return change("addServer", { name = name, command = launch })
       end
-      local ok, token = pcall(vim.fn.inputsecret, "Its token (hidden; empty for none or to sign in): ")
-      if ok then
+      local token = window.read_secret("Its token (hidden; empty for none or to sign in): ")
+      if token then
         change("addServer", { name = name, url = launch, secret = token ~= "" and token or nil })
       end
     end)

@@ -57,7 +57,8 @@ end
 ---@param row pillion.Row
 local function mention(row)
   close()
-  require("pillion.chat.input").append(assert(row.mention))
+  local name = assert(row.mention)
+  require("pillion.chat.input").append(name:find("%s") and '@"' .. name .. '"' or "@" .. name)
 end
 
 ---@param ... string

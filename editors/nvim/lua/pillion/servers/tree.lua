@@ -12,7 +12,7 @@ local M = {}
 ---@field switch? string
 ---@field server? pillion.Server
 ---@field tool? pillion.Tool
----@field mention? string
+---@field mention? string What follows the @.
 ---@field file? string
 ---@field line? integer
 
@@ -72,7 +72,7 @@ end
 local function draw_tool(tree, server, tool, name_width)
   local fold = server.name .. "\ntool\n" .. tool.name
   local row =
-    { kind = "tool", fold = fold, server = server, tool = tool, mention = "@mcp:" .. server.name .. ":" .. tool.name }
+    { kind = "tool", fold = fold, server = server, tool = tool, mention = "mcp:" .. server.name .. ":" .. tool.name }
   local tags = (tool.offInTask and "off in this chat  " or "")
     .. (tree.auto and (tool.alwaysAllowed and "always  " or tool.changed and "changed: asks again  ") or "")
   local name = tool.name .. (" "):rep(math.max(0, name_width - vim.api.nvim_strwidth(tool.name)) + 2)
@@ -138,7 +138,7 @@ local function draw_catalog(tree, server)
   draw_tools(tree, server)
   if section(tree, server, "Resources", #(server.resources or {})) then
     for _, resource in ipairs(server.resources) do
-      local row = { kind = "resource", server = server, mention = "@mcp:" .. server.name .. ":" .. resource.uri }
+      local row = { kind = "resource", server = server, mention = "mcp:" .. server.name .. ":" .. resource.uri }
       canvas
         :text(resource.uri, nil, indent, row)
         :text(resource.description or resource.name, "PillionMuted", indent .. "  ", row)

@@ -10,6 +10,7 @@ local function dismiss()
   if last and last.win and vim.api.nvim_win_is_valid(last.win) then
     vim.api.nvim_win_close(last.win, true)
   end
+  last = nil
 end
 
 ---@return boolean

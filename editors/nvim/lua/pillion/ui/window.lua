@@ -186,6 +186,16 @@ function M.edit(path, line)
   end
 end
 
+--- Reads text that is neither shown nor kept in the history. It may be empty.
+---@param label string
+---@return string? text Nil if the user cancelled.
+function M.read_secret(label)
+  ---@diagnostic disable-next-line: param-type-mismatch
+  local ok, text = pcall(vim.fn.inputsecret, { prompt = label, cancelreturn = vim.NIL })
+  vim.api.nvim_echo({}, false, {})
+  return ok and text ~= vim.NIL and text or nil
+end
+
 --- Opens a file or link with the system's program for it.
 ---@param target string
 function M.open_outside(target)

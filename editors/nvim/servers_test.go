@@ -1,0 +1,83 @@
+package nvim_test
+
+import (
+	"strings"
+	"testing"
+
+	"pillion/internal/testkit"
+)
+
+func TestTogglesPersist(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		e.write(serversFile, testkit.JSON(e.everything()))
+		e.script(say("Hi."))
+		e.start()
+		e.keys(":Pillion servers<CR>")
+		e.see("everything ○ idle not listed yet")
+		e.keys("<CR>T")
+		e.see("[x] echo")
+		e.keys("/] echo<CR>t")
+		e.see("[ ] echo")
+		e.expectInFile(serversFile, `"disabledTools":["echo"]`)
+		e.keys("/] get-sum<CR>c")
+		e.see("get-sum off in this chat")
+		e.keys("q")
+		e.chat("hello")
+		e.see("Hi.")
+		if system := e.model.Requests()[0].System; strings.Contains(system, "get-sum") || !strings.Contains(system, "get-env") {
+			t.Errorf("the model was offered the wrong tools:\n%s", system)
+		}
+
+		e.quit()
+		e.start()
+		e.keys(":Pillion servers<CR>")
+		e.see("everything ○ idle")
+		e.keys("<CR>")
+		e.see("[ ] echo", "[x] get-sum Returns")
+		e.keys("/] get-sum<CR><CR>")
+		e.see("a: number First number")
+		e.keys("K")
+		e.see(`"required": [`)
+		e.keys("q/All tools<CR>t")
+		e.see("[x] echo")
+		e.keys("t")
+		e.see("[ ] get-sum")
+		e.keys("ggt")
+		e.see("everything – disabled")
+		e.expectInFile(serversFile, `"disabled":true`)
+	})
+}
+
+func TestManageAServer(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		e.script()
+		e.start()
+		e.keys(":Pillion servers<CR>")
+		e.see("playwright")
+		e.keys("Aeverything<CR>" + testkit.Tool(t, "mcp-server-everything") + "<CR>")
+		e.see("[x] everything")
+		e.keys("gg<CR>R")
+		e.see("everything ● connected", "[x] echo")
+		e.keys("s<C-u>90<CR>")
+		e.see("timeout 90 s")
+		e.keys("L")
+		e.see("Log of everything", "Starting default")
+		e.keys("q/Resources<CR><CR>")
+		e.see("demo://resource")
+		e.keys("<CR>/] echo<CR>a")
+		e.see("K schema")
+		if e.shows("a always") {
+			t.Error("always allow is offered while auto-approve is off")
+		}
+
+		e.keys("/Auto-approve<CR>tjt")
+		e.see("[x] Auto-approve [x] MCP tools")
+		e.keys("/] echo<CR>")
+		e.see("a always")
+		e.keys("a")
+		e.see("echo always")
+		e.expectInFile(serversFile, `"alwaysAllow":["echo"]`)
+		e.keys("m")
+		e.expectBuffer("pillion://input", "@mcp:everything:echo ")
+	})
+}

@@ -1,0 +1,90 @@
+package nvim_test
+
+import (
+	"os"
+	"strconv"
+	"testing"
+)
+
+func (e *editor) killSidecar() {
+	e.t.Helper()
+	pid, err := strconv.Atoi(e.lua("return vim.api.nvim_get_proc_children(vim.fn.getpid())[1]"))
+	check(e.t, err)
+	process, err := os.FindProcess(pid)
+	check(e.t, err)
+	check(e.t, process.Kill())
+}
+
+func TestTheTaskOutlivesSidecarAndEditor(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		e.script(say("First answer."), run("touch never"), call("read_file", object{"path": "notes.txt"}), say("Second answer."), say("Third answer."))
+		e.initLua(`vim.notify = function(text) vim.g.told = (vim.g.told or "") .. text end`)
+		e.start()
+		e.keys("Aunsaved<Esc>")
+		e.chat("remember 42")
+		e.see("First answer.")
+		e.keys("run it<CR>a draft")
+		e.see("C-g then")
+		e.killSidecar()
+		e.seeGone("C-g then")
+		e.idle()
+		e.keys("<CR>")
+		e.modelGot(2, "a draft")
+		e.modelGot(3, "oneunsaved")
+		e.see("First answer.", "Second answer.")
+		e.expect("vim.g.told", "Pillion died (signal 9) and was restarted. The task is kept.")
+		e.idle()
+
+		e.quit()
+		e.start()
+		e.keys(":Pillion resume<CR>")
+		e.see("remember 42", "Second answer.")
+		e.keys("go on<CR>")
+		e.see("Third answer.")
+		if got := e.model.Requests()[4].Messages[1].Text; got != "First answer." {
+			t.Errorf("the history begins with %q", got)
+		}
+	})
+}
+
+func TestAMissingOrBrokenProgram(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.script(say("Found."))
+		e.initLua(`vim.g.good = vim.g.pillion.binary; vim.g.pillion = { binary = "nowhere" }`)
+		e.start()
+		e.keys(":Pillion ask keep this<CR>")
+		e.see("nowhere, which is not a program")
+		e.expectBuffer("pillion://input", "keep this")
+
+		e.keys(":lua vim.g.pillion = { binary = 'false' }<CR>:Pillion<CR>")
+		e.see("Pillion could not start (exit code 1)")
+		e.keys("<Esc>:lua vim.g.pillion = { binary = vim.g.good }<CR>A<CR>")
+		e.modelGot(0, "keep this")
+		e.see("Found.")
+	})
+}
+
+func TestTheWorkspaceFollowsTheDirectory(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.write("~/project/notes.txt", "another project\n")
+		e.script(say("Here."), call("read_file", object{"path": "notes.txt"}), say("There."))
+		e.start()
+		e.chat("hello")
+		e.see("Here.")
+		e.idle()
+		e.keys("<Esc>q:cd ~/project<CR>:Pillion ask read<CR>")
+		e.modelGot(2, "another project")
+		e.seeGone("Here.")
+	})
+}
+
+func TestHealth(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.script()
+		e.write(serversFile, "{\n  \"mcpServers\": {\"broken\": 1}\n}")
+		e.initLua(`require("pillion").setup({ sdie = "left", prompt_key = "y" })`)
+		e.start()
+		e.keys(":checkhealth pillion<CR>")
+		e.see("OK The program is", "uses scripted", "mcp.json:2:", "playwright: idle", "sdie is not an option", "prompt_key must be")
+	})
+}
