@@ -9,6 +9,7 @@ import (
 )
 
 // Write replaces the file that path leads to, keeping its mode. A new file is owner-only.
+// Writers of one file must take turns: the temporary file has one name, so that crashes leave no pile of copies.
 func Write(path string, data []byte) error {
 	// Config is often a link into a dotfiles repository, and must stay one.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -21,7 +22,9 @@ func Write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	name := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".pillion-new")
+	_ = os.Remove(name) // a crash may have left one
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,8 @@ import (
 	"github.com/tailscale/hujson"
 )
 
+const maxBrackets = 200_000
+
 // Node is a value in a JSON file that knows its line.
 type Node struct {
 	path  string
@@ -32,6 +34,10 @@ type Member struct {
 // ParseJSON reads an object, with comments and trailing commas. A file with no value is an empty object.
 // Its error is a [Problem].
 func ParseJSON(path string, text []byte) (Node, error) {
+	// The parser recurses, and an overflow of the stack cannot be recovered from.
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets {
+		return Node{}, Problem{File: path, Message: fmt.Sprintf("the file is over the limit of %d lists and objects", maxBrackets)}
+	}
 	// The parser wants a newline after a last line comment.
 	padded := append(slices.Clip(text), '\n')
 	value, err := hujson.Parse(padded)

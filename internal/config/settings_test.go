@@ -85,3 +85,12 @@ func TestASyntaxErrorDoesNotQuoteTheValue(t *testing.T) {
 		t.Errorf("got %v", got.Broken)
 	}
 }
+
+func TestEndlessNestingIsRefused(t *testing.T) {
+	for _, depth := range []int{199_000, 5_000_000} {
+		got := config.LiveSettings(dirsWith(t, `{"modeProfiles":`+strings.Repeat("[", depth)+strings.Repeat("]", depth)+"}")).Get()
+		if len(got.Problems) != 1 {
+			t.Errorf("depth %d gave %v", depth, got.Problems)
+		}
+	}
+}

@@ -22,18 +22,19 @@ func Fit(schema json.RawMessage, arguments string) (json.RawMessage, error) {
 	return fit(schema, arguments, false)
 }
 
-// FitWithoutNulls is like [Fit], but takes null to mean that a member was left out.
-func FitWithoutNulls(schema json.RawMessage, arguments string) (json.RawMessage, error) {
+// FitOwn is [Fit] for our own tools, where we know what is meant: null is a member that was left out,
+// and a number or truth value in quotes is that value.
+func FitOwn(schema json.RawMessage, arguments string) (json.RawMessage, error) {
 	return fit(schema, arguments, true)
 }
 
-func fit(schema json.RawMessage, arguments string, dropNulls bool) (json.RawMessage, error) {
+func fit(schema json.RawMessage, arguments string, own bool) (json.RawMessage, error) {
 	value, err := object(arguments)
 	if err != nil {
 		return nil, err
 	}
 	root := gjson.ParseBytes(schema)
-	mender := mender{root: root, dropNulls: dropNulls}
+	mender := mender{root: root, own: own}
 	mender.mend(root, value, 0)
 	return mender.out.Bytes(), validate(schema, mender.out.Bytes())
 }
@@ -57,16 +58,18 @@ func object(arguments string) (gjson.Result, error) {
 }
 
 type mender struct {
-	root      gjson.Result
-	dropNulls bool
-	out       bytes.Buffer
+	root gjson.Result
+	own  bool
+	out  bytes.Buffer
 }
 
 func (m *mender) mend(schema, value gjson.Result, depth int) {
 	choices := m.choices(schema)
 	if value.Type == gjson.String && json.Valid([]byte(value.Str)) {
 		inner := gjson.Parse(value.Str)
-		if !takes(choices, "string") && (inner.IsObject() && takes(choices, "object") || inner.IsArray() && takes(choices, "array")) {
+		wanted := inner.IsObject() && takes(choices, "object") || inner.IsArray() && takes(choices, "array") ||
+			m.own && (inner.IsBool() || inner.Type == gjson.Number)
+		if wanted && !takes(choices, "string") {
 			value = inner
 		}
 	}
@@ -96,7 +99,7 @@ func (m *mender) mendObject(properties, value gjson.Result, depth int) {
 	m.out.WriteByte('{')
 	separator := ""
 	for name, member := range value.ForEach {
-		if m.dropNulls && member.Type == gjson.Null {
+		if m.own && member.Type == gjson.Null {
 			continue
 		}
 		m.out.WriteString(separator + name.Raw + ":")

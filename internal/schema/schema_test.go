@@ -35,10 +35,10 @@ func TestFit(t *testing.T) {
 	}
 }
 
-func TestNullsAreDroppedOnlyFromOurOwnArguments(t *testing.T) {
-	own := json.RawMessage(`{"type":"object","properties":{"a":{"type":"string"},"arguments":{"type":"object"}}}`)
-	got, err := schema.FitWithoutNulls(own, `{"a":null,"arguments":{"clear":null}}`)
-	if err != nil || string(got) != `{"arguments":{"clear":null}}` {
+func TestOnlyOurOwnArgumentsAreMendedFurther(t *testing.T) {
+	own := json.RawMessage(`{"type":"object","properties":{"a":{"type":"string"},"b":{"type":"string"},"n":{"type":"integer"},"arguments":{"type":"object"}}}`)
+	got, err := schema.FitOwn(own, `{"a":null,"b":"1","n":"3","arguments":{"clear":null,"n":"3"}}`)
+	if err != nil || string(got) != `{"b":"1","n":3,"arguments":{"clear":null,"n":"3"}}` {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
