@@ -21,7 +21,7 @@ import (
 )
 
 // User is the person behind a task, as an editor or a terminal reaches them. Its methods are
-// called from several goroutines. All text that it gets is masked, with control characters spelled out.
+// called from several goroutines. Text for display is masked, with control characters spelled out.
 type User interface {
 	api.Asker
 	TaskChanged(task api.Task)

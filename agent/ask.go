@@ -12,6 +12,7 @@ import (
 	"pillion/internal/config"
 	"pillion/internal/plain"
 	"pillion/internal/store"
+	"pillion/internal/text"
 	"pillion/tools"
 )
 
@@ -32,7 +33,11 @@ func (c carefulAsker) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, e
 	for i, option := range options {
 		prompt.Options[i] = plain.Line(c.agent.mask(option), 500)
 	}
-	prompt.Fields = plainFields(prompt.Fields)
+	prompt.Fields, prompt.Files = plainFields(prompt.Fields), slices.Clone(prompt.Files)
+	for i, file := range prompt.Files {
+		// Before and After stay as they are, for the user to amend in an editor.
+		prompt.Files[i].Name, prompt.Files[i].Diff = exact(file.Name), exact(file.Diff)
+	}
 	if err := ctx.Err(); err != nil {
 		return api.Answer{}, err
 	}
@@ -84,7 +89,7 @@ func (r *runner) askApproval(ctx context.Context, c *call, plan tools.Plan, swit
 	}
 	c.step.Call.Decision = api.DecisionApproved
 	if answer.Amended != nil && prompt.Amendable && *answer.Amended != prompt.Files[0].After {
-		if plan, err = plan.Amend(*answer.Amended); err != nil {
+		if plan, err = amend(plan, *answer.Amended); err != nil {
 			return plan, false, r.endUnrun(c, api.CallError, "Error: the user amended this edit, and then it failed: "+err.Error())
 		}
 		r.describeCall(c, plan.Action)
@@ -96,20 +101,32 @@ func (r *runner) askApproval(ctx context.Context, c *call, plan tools.Plan, swit
 	return plan, true, nil
 }
 
+// amend plans the user's version of an edit, and tells the model how it differs from its own.
+func amend(proposed tools.Plan, version string) (tools.Plan, error) {
+	plan, err := proposed.Amend(version)
+	run := plan.Run
+	plan.Run = func(ctx context.Context) (tools.Result, error) {
+		result, err := run(ctx)
+		result.Text += "\nThe user amended your edit before approving it:\n" + text.Diff("yours", "written", proposed.Action.Changes[0].After, version)
+		return result, err
+	}
+	return plan, err
+}
+
 func (r *runner) deny(c *call, words string, cause error) error {
-	text := "Error: the user denied this call, and nothing was done. Do not try to get the same done another way."
+	told := "Error: the user denied this call, and nothing was done. Do not try to get the same done another way."
 	switch {
 	case errors.Is(cause, api.ErrNobodyToAsk):
 		c.step.Call.Reason += "; nobody was there to ask"
-		text = "Error: denied, since this call needs approval and no user is there to give it. Nothing was done."
+		told = "Error: denied, since this call needs approval and no user is there to give it. Nothing was done."
 	case cause != nil:
 		c.step.Call.Reason += "; the prompt got no answer"
-		text = "Error: denied, since the user did not answer. Nothing was done."
+		told = "Error: denied, since the user did not answer. Nothing was done."
 	case words != "":
-		text = "Error: the user denied this call, and said: " + words
+		told = "Error: the user denied this call, and said: " + words
 	}
 	c.step.Call.Decision = api.DecisionDenied
-	return r.endUnrun(c, api.CallDenied, text)
+	return r.endUnrun(c, api.CallDenied, told)
 }
 
 // grant keeps what an approval allows beyond its one call.

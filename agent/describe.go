@@ -88,7 +88,7 @@ func detailOf(act action.Action) (detail, language string) {
 	switch act.Kind {
 	case action.Edit:
 		for _, change := range act.Changes {
-			detail += strings.ReplaceAll(change.Diff, "\r\n", "\n")
+			detail += change.Diff
 		}
 		return detail, "diff"
 	case action.Run:

@@ -11,6 +11,7 @@ import (
 	"pillion/internal/action"
 	"pillion/internal/api"
 	"pillion/internal/chat"
+	"pillion/internal/config"
 	"pillion/internal/plain"
 	"pillion/internal/schema"
 	"pillion/internal/store"
@@ -81,6 +82,12 @@ func (r *runner) pass(ctx context.Context, c *call, describe describer) (next de
 	if !cleared || err != nil {
 		return nil, err
 	}
+	// The user may have changed the mode or the config while the prompt was open.
+	if c.step.Call.Decision == api.DecisionApproved {
+		if err := r.permit(group, plan.Action); err != nil {
+			return nil, r.refuse(c, err)
+		}
+	}
 	c.step.Call.Status = api.CallRunning
 	if err := r.revise(c.step); err != nil {
 		return nil, err
@@ -92,6 +99,7 @@ func (r *runner) pass(ctx context.Context, c *call, describe describer) (next de
 	return planned(group, *result.Next), nil
 }
 
+// permit refuses what the mode, the conversation or the user's config rules out, whatever anyone approves.
 func (r *runner) permit(group action.Group, act action.Action) error {
 	mode, err := r.mode()
 	if err != nil {
@@ -100,23 +108,30 @@ func (r *runner) permit(group action.Group, act action.Action) error {
 	if err := mode.Permit(group, act); err != nil {
 		return forbidden{err}
 	}
+	if act.Kind == action.MCPTool || act.Kind == action.MCPResource {
+		if err := r.catalog().Check(act.MCP.Server, act.MCP.Tool); err != nil {
+			return forbidden{err}
+		}
+	}
+	if decision, _ := r.decide(act); decision.Verdict == approval.Deny {
+		return forbidden{errors.New("refused: " + decision.Reason)}
+	}
 	return nil
+}
+
+func (r *runner) decide(act action.Action) (approval.Decision, config.AutoApprove) {
+	state, switches := r.task.state(), r.Settings.Get().Value.AutoApprove
+	return approval.Decide(act, switches, approval.Grants{Edits: state.EditsAllowed, Hosts: state.Hosts}), switches
 }
 
 // clear gets approval's decision, and the user's where that is needed. It returns the plan as approved.
 func (r *runner) clear(ctx context.Context, c *call, plan tools.Plan) (_ tools.Plan, cleared bool, err error) {
-	state := r.task.state()
-	switches := r.Settings.Get().Value.AutoApprove
-	decision := approval.Decide(plan.Action, switches, approval.Grants{Edits: state.EditsAllowed, Hosts: state.Hosts})
-	c.step.Call.Reason = decision.Reason
-	switch decision.Verdict {
-	case approval.Allow:
-		c.step.Call.Decision = api.DecisionAllowed
-		return plan, true, nil
-	case approval.Ask:
+	decision, switches := r.decide(plan.Action)
+	if c.step.Call.Reason = decision.Reason; decision.Verdict != approval.Allow {
 		return r.askApproval(ctx, c, plan, switches)
 	}
-	return plan, false, r.refuse(c, forbidden{errors.New("refused: " + decision.Reason)})
+	c.step.Call.Decision = api.DecisionAllowed
+	return plan, true, nil
 }
 
 func (r *runner) run(ctx context.Context, c *call, plan tools.Plan) tools.Result {
@@ -192,7 +207,7 @@ func (r *runner) tool(name string) (tools.Tool, bool) {
 }
 
 func describeWith(ctx context.Context, tool tools.Tool, call tools.Call, arguments string) (plan tools.Plan, err error) {
-	if call.Arguments, err = schema.FitWithoutNulls(tool.Schema, arguments); err != nil {
+	if call.Arguments, err = schema.FitOwn(tool.Schema, arguments); err != nil {
 		return plan, fmt.Errorf("%w. %s takes %s", err, tool.Name, schema.Signature(tool.Schema))
 	}
 	return tool.Describe(ctx, call)

@@ -47,6 +47,11 @@ func (r *runner) resume() error {
 			}
 		}
 	}
+	if queue := r.task.state().Queue; len(queue) > 0 {
+		if i := slices.IndexFunc(steps, func(step store.Step) bool { return step.Origin == queue[0].ID }); i >= 0 {
+			r.halfAdmitted, steps = steps[i], steps[:i]
+		}
+	}
 	r.history = historyOf(steps)
 	return nil
 }

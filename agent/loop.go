@@ -27,6 +27,8 @@ type runner struct {
 	prompts   map[string]string // a mode's own part of the system prompt
 	endpoint  endpoint
 	mentioned mentions
+	// halfAdmitted is the step of a message that a crash left in the queue as well.
+	halfAdmitted store.Step
 	// current is the call that is being settled, if any.
 	current *call
 	// rounds counts replies with calls since the user last spoke or said to go on.

@@ -32,8 +32,11 @@ func (r *runner) admitQueue(ctx context.Context) error {
 }
 
 func (r *runner) admit(ctx context.Context, message store.Queued, todos []api.Todo) (err error) {
-	step := store.Step{Kind: api.EntryUser, Text: message.Text, Todos: todos}
-	if err := r.record(&step); err != nil {
+	r.task.beginAdmitting(message.ID)
+	step := store.Step{Kind: api.EntryUser, Text: message.Text, Todos: todos, Origin: message.ID}
+	if half := r.halfAdmitted; half.Origin == message.ID {
+		step.ID, step.TaskID, step.Time = half.ID, half.TaskID, half.Time
+	} else if err := r.record(&step); err != nil {
 		return err
 	}
 	var pasted []chat.Image
@@ -43,16 +46,16 @@ func (r *runner) admit(ctx context.Context, message store.Queued, todos []api.To
 	if step.Images, err = r.saveImages(step, pasted); err != nil {
 		return err
 	}
-	if err := r.task.dequeue(); err != nil {
-		return err
-	}
 	if message.FromModel {
 		step.ForModel = step.Text + subtaskNote
 	} else {
 		err = r.enrich(ctx, &step, message.Message)
 	}
 	r.history.addMessage(step)
-	return cmp.Or(r.revise(step), err)
+	if err := r.revise(step); err != nil {
+		return err
+	}
+	return cmp.Or(r.task.update(func(task *store.Task) { task.Queue = task.Queue[1:] }), err)
 }
 
 // enrich adds to a message all that it refers to.

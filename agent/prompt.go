@@ -44,7 +44,11 @@ func (r *runner) prepare(ctx context.Context) (chat.Request, error) {
 	if err := r.askToGoOn(ctx, roundLimit(settings.Value.MaxRounds, mode, servers.Text != "")); err != nil {
 		return chat.Request{}, err
 	}
-	request := chat.Request{System: r.mask(r.instructions(mode) + "\n" + servers.Text), CacheKey: "pillion-" + mode.Slug}
+	instructions, err := r.instructions(mode)
+	if err != nil {
+		return chat.Request{}, err
+	}
+	request := chat.Request{System: r.mask(instructions + "\n" + servers.Text), CacheKey: "pillion-" + mode.Slug}
 	for _, tool := range r.offered(mode, servers.Text != "") {
 		request.Functions = append(request.Functions, tool.Function)
 	}
@@ -106,9 +110,9 @@ func (r *runner) offered(mode modes.Mode, withMCP bool) []tools.Tool {
 }
 
 // instructions reads the rules once a turn for each mode.
-func (r *runner) instructions(mode modes.Mode) string {
+func (r *runner) instructions(mode modes.Mode) (string, error) {
 	if text, ok := r.prompts[mode.Slug]; ok {
-		return text
+		return text, nil
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n\n%s\n# Mode: %s\n", strings.TrimSpace(mode.Role), conductPrompt, mode.Slug)
@@ -120,12 +124,17 @@ func (r *runner) instructions(mode modes.Mode) string {
 	text.WriteString(r.otherModes(mode))
 	fmt.Fprintf(&text, "\n# Workspace\n%s on %s. Today is %s. Paths are relative to %s\n",
 		strings.Join(r.Workspace.Roots(), " and "), runtime.GOOS, time.Now().Format(time.DateOnly), r.Workspace.Root())
-	loaded, _ := rules.Load(r.Dirs, r.Workspace.Root(), mode.Slug)
+	loaded, skipped := rules.Load(r.Dirs, r.Workspace.Root(), mode.Slug)
+	for _, problem := range skipped {
+		if err := r.notice("These rules were left out: " + problem.Error()); err != nil {
+			return "", err
+		}
+	}
 	for _, rule := range loaded {
 		fmt.Fprintf(&text, "\n# Rules from %s\n%s\n", rule.Name, strings.TrimSpace(rule.Text))
 	}
 	r.prompts[mode.Slug] = text.String()
-	return text.String()
+	return text.String(), nil
 }
 
 // otherModes says in full when to use each mode only where choosing among them is the job.

@@ -27,16 +27,15 @@ func (r *runner) storeResult(c *call, result tools.Result) error {
 	if strings.TrimSpace(result.Text) == "" && len(result.Images) == 0 {
 		result.Text = "(no output)"
 	}
-	var err error
+	var capErr, imagesErr error
 	if result.OutputPath != "" {
 		stored.Output = r.mask(result.Text)
-	} else if stored.Output, stored.OutputPath, err = r.Outputs.Cap(r.task.id, c.step.ID, result.Text, r.outputCap(result.Cap)); err != nil {
-		return err
+	} else {
+		stored.Output, stored.OutputPath, capErr = r.Outputs.Cap(r.task.id, c.step.ID, result.Text, r.outputCap(result.Cap))
 	}
-	if c.step.Images, err = r.saveImages(c.step, result.Images); err != nil {
-		return err
-	}
-	return r.revise(c.step)
+	c.step.Images, imagesErr = r.saveImages(c.step, result.Images)
+	// The call has run, so its result is stored even if its files could not be.
+	return cmp.Or(r.revise(c.step), capErr, imagesErr)
 }
 
 // outputCap keeps one result to about a quarter of a small window, at four characters a token.

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -105,7 +106,7 @@ func checkMessage(message api.Message) error {
 
 // send takes over one hold of the task. depth counts the tasks above a subtask.
 func (t *task) send(ctx context.Context, message store.Queued, user User, depth int) (*Turn, error) {
-	message.Text = t.agent.mask(message.Text)
+	message.ID, message.Text = rand.Text(), t.agent.mask(message.Text)
 	if selection := message.Selection; selection != nil {
 		message.Selection = &api.Selection{Path: selection.Path, StartLine: selection.StartLine, EndLine: selection.EndLine, Text: t.agent.mask(selection.Text)}
 	}
@@ -141,7 +142,7 @@ func (t *task) startOrJoin(ctx context.Context, message store.Queued, user User,
 		stop()
 		return nil, false, errClosing
 	}
-	t.turn, t.starting = turn, true
+	t.turn, t.admitting = turn, message.ID
 	t.publish()
 	return turn, true, nil
 }
@@ -153,7 +154,7 @@ func (t *task) finish(outcome Outcome) (finished bool) {
 	if outcome.Status == api.TaskCompleted && len(t.record.Queue) > 0 {
 		return false
 	}
-	t.activity, t.starting = "", false
+	t.activity, t.admitting = "", ""
 	if err := t.updateLocked(func(task *store.Task) { task.Status = outcome.Status }); err != nil {
 		outcome.Status, outcome.Text = api.TaskFailed, err.Error()
 		t.record.Status = outcome.Status

@@ -37,8 +37,8 @@ type task struct {
 	activity string
 	turn     *Turn
 	undoing  bool
-	// starting hides the message that started the turn, which passes through the queue but does not wait there.
-	starting bool
+	// admitting is the queued message that is becoming a step, and so no longer shown as waiting.
+	admitting string
 }
 
 // hold leases a task, or shares the lease that this process has. Each hold ends with one drop.
@@ -147,12 +147,13 @@ func (t *task) updateLocked(edit func(*store.Task)) error {
 	return nil
 }
 
-// dequeue removes the message that has become a step.
-func (t *task) dequeue() error {
+func (t *task) beginAdmitting(id string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.starting = false
-	return t.updateLocked(func(task *store.Task) { task.Queue = task.Queue[1:] })
+	if id != t.admitting {
+		t.admitting = id
+		t.publish()
+	}
 }
 
 func (t *task) setActivity(activity string) {
@@ -165,10 +166,10 @@ func (t *task) setActivity(activity string) {
 }
 
 func (t *task) publish() {
-	view := t.agent.taskView(t.record)
-	if view.Activity = t.activity; t.starting {
-		view.Queued = nil
-	}
+	record := t.record
+	record.Queue = slices.DeleteFunc(slices.Clone(record.Queue), func(message store.Queued) bool { return message.ID == t.admitting })
+	view := t.agent.taskView(record)
+	view.Activity = t.activity
 	t.view.Store(&view)
 	if t.turn != nil {
 		t.turn.user.TaskChanged(view)

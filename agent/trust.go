@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"pillion/internal/api"
@@ -27,7 +28,8 @@ func (a *Agent) modeDefinition(request modes.TrustRequest) definition {
 
 func (d definition) offer(ctx context.Context, user api.Asker) (accepted bool, err error) {
 	answer, _ := user.Ask(ctx, api.Prompt{
-		Kind: api.PromptTrust, Title: "This project defines " + d.what + ". Do you trust it?", Detail: d.detail, Reason: "it comes from " + d.file,
+		Kind: api.PromptTrust, Title: "This project defines " + d.what + ". Do you trust it?",
+		Detail: d.detail, Reason: "anyone who can change " + filepath.Base(d.file) + " in this project decides what it does",
 	})
 	if !answer.Approved {
 		return false, ctx.Err()

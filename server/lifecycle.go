@@ -32,7 +32,10 @@ func (s *server) initialize(_ context.Context, raw json.RawMessage) (*protocol.I
 		progress:       params.Get("capabilities.window.workDoneProgress").Bool(),
 		showDocument:   params.Get("capabilities.window.showDocument.support").Bool(),
 		versionedEdits: params.Get("capabilities.workspace.workspaceEdit.documentChanges").Bool(),
-		processID:      int(params.Get("processId").Int()),
+	}
+	// In a container the editor's process id means nothing, and then only the end of stdin counts.
+	if pid := int(params.Get("processId").Int()); pid > 0 && processExists(pid) {
+		s.client.processID = pid
 	}
 	editor := Editor{Roots: rootsOf(params), Buffers: buffers{s}, OnServersChange: s.noteServersChange}
 	if announced := params.Get("initializationOptions.pillion.protocol"); announced.Exists() {

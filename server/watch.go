@@ -32,8 +32,6 @@ func (s *server) noteServersChange() {
 
 // watch tells the editor of changes in config and servers, and ends the server when the editor's process has ended.
 func (s *server) watch() {
-	// In a container the editor's process id means nothing, and then only the end of stdin counts.
-	followsEditor := s.client.processID > 0 && processExists(s.client.processID)
 	stamp, reported := s.configStamp(), s.reportProblems(nil)
 	tick := time.NewTicker(watchInterval)
 	defer tick.Stop()
@@ -45,7 +43,7 @@ func (s *server) watch() {
 			s.stateChanged()
 			time.Sleep(changeDelay)
 		case <-tick.C:
-			if followsEditor && !processExists(s.client.processID) {
+			if s.client.processID > 0 && !processExists(s.client.processID) {
 				s.end(nil)
 			} else if now := s.configStamp(); now != stamp {
 				stamp, reported = now, s.reportProblems(reported)

@@ -55,6 +55,9 @@ func auditCommand() *cobra.Command {
 				return err
 			}
 			return printListing(records, asJSON, "TIME\tTASK\tMODE\tTOOL\tCALL\tDECISION\tRESULT\tWHY", func(r api.AuditRecord) []string {
+				if r.Call.Title == r.Call.Tool {
+					r.Call.Title = r.Arguments // it was refused before it was described
+				}
 				return []string{
 					clock(r.Time), r.TaskID, r.Mode, r.Call.Tool, plain.Cut(r.Call.Title, 60), string(r.Call.Decision), string(r.Call.Status), r.Call.Reason,
 				}

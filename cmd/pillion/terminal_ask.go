@@ -26,6 +26,10 @@ func (t *terminal) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, erro
 	}
 	t.asking.Lock()
 	defer t.asking.Unlock()
+	// A doubled "y" must not approve the next call unseen.
+	if discardTypeAhead(); t.typed == nil {
+		t.input.Reset(os.Stdin)
+	}
 	t.showPrompt(prompt)
 	switch prompt.Kind {
 	case api.PromptQuestion, api.PromptChoice:

@@ -109,6 +109,15 @@ func (c Catalog) Tool(server api.Server, name string) (api.ServerTool, error) {
 		plain.Cut(name, 100), server.Name, why, list(toolNames(server), 4000))
 }
 
+// Check fails unless the server, and the tool if one is named, can be used.
+func (c Catalog) Check(serverName, toolName string) error {
+	server, err := c.Server(serverName)
+	if err == nil && toolName != "" {
+		_, err = c.Tool(server, toolName)
+	}
+	return err
+}
+
 func toolNames(server api.Server) []string {
 	names := make([]string, len(server.Tools))
 	for i, tool := range server.Tools {

@@ -27,6 +27,8 @@ type Step struct {
 	ForModel string          `json:"forModel,omitempty"`
 	Attached []string        `json:"attached,omitempty"`
 	Images   []api.ImageFile `json:"images,omitempty"`
+	// Origin is the id that a user's message had in the queue.
+	Origin string `json:"origin,omitempty"`
 	// Expanded is what a user's slash command stood for.
 	Expanded string `json:"expanded,omitempty"`
 	// Todos is the task's list as a user's message found it, for a rewind.

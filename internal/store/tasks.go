@@ -54,6 +54,8 @@ type TaskState struct {
 // Queued is a message that waits for the task's next round.
 type Queued struct {
 	api.Message
+	// ID goes into the message's step, so that a crash between the two writes cannot double it.
+	ID string `json:"id"`
 	// FromModel marks a subtask's instructions, in which mentions and commands mean nothing.
 	FromModel bool `json:"fromModel,omitempty"`
 }
