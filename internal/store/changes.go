@@ -93,8 +93,22 @@ func (s *Store) BeginUndo(taskID string) (int64, error) {
 
 // FinishUndo marks the changes that an undo has taken back.
 func (s *Store) FinishUndo(id int64, changes []Change) error {
-	_, err := s.exec("UPDATE changes SET undone_by = ? WHERE id IN (SELECT value FROM json_each(?))", id, changeIDs(changes))
-	return err
+	return s.transact(func(tx *sql.Tx) error {
+		_, err := tx.Exec("UPDATE changes SET undone_by = ? WHERE id IN (SELECT value FROM json_each(?))", id, changeIDs(changes))
+		if err == nil {
+			_, err = tx.Exec("UPDATE undos SET finished = 1 WHERE id = ?", id)
+		}
+		return err
+	})
+}
+
+// UnfinishedUndos returns the tasks' undos that stopped half way and were not taken back, newest first.
+func (s *Store) UnfinishedUndos(taskIDs []string) (ids []int64, err error) {
+	err = s.each(func(rows *sql.Rows) error {
+		ids = append(ids, 0)
+		return rows.Scan(&ids[len(ids)-1])
+	}, "SELECT id FROM undos WHERE task_id IN (SELECT value FROM json_each(?)) AND NOT finished AND NOT redone ORDER BY id DESC", jsonList(taskIDs))
+	return ids, err
 }
 
 // LatestUndo returns the tasks' last undo that was not taken back, or 0.

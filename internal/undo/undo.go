@@ -35,6 +35,9 @@ func (j *Journal) Undo(ctx context.Context, request Request, asker api.Asker) (R
 	if len(request.TaskIDs) == 0 {
 		return Report{}, errors.New("no task to undo")
 	}
+	if err := j.rollBack(ctx, request.TaskIDs); err != nil {
+		return Report{}, err
+	}
 	changes, err := j.selected(request)
 	if err != nil {
 		return Report{}, err
@@ -47,13 +50,16 @@ func (j *Journal) Undo(ctx context.Context, request Request, asker api.Asker) (R
 		return Report{}, err
 	}
 	if _, err := j.apply(ctx, store.Change{TaskID: request.TaskIDs[0], MadeBy: report.ID}, work.changes); err != nil {
-		return Report{}, err
+		return Report{}, errors.Join(err, j.rollBack(context.WithoutCancel(ctx), request.TaskIDs))
 	}
 	return report, j.store.FinishUndo(report.ID, work.records)
 }
 
 // Redo takes back the latest undo of the tasks, whose id it reports: 0 if there is none.
 func (j *Journal) Redo(ctx context.Context, taskIDs []string, asker api.Asker) (Report, error) {
+	if err := j.rollBack(ctx, taskIDs); err != nil {
+		return Report{}, err
+	}
 	id, err := j.store.LatestUndo(taskIDs)
 	if err != nil || id == 0 {
 		return Report{}, err
@@ -71,6 +77,29 @@ func (j *Journal) Redo(ctx context.Context, taskIDs []string, asker api.Asker) (
 	}
 	report.ID = id
 	return report, j.store.FinishRedo(id)
+}
+
+// rollBack takes back any undo that a kill or an error stopped half way, when a moved file may be at neither
+// of its places. A file that the user has since changed in the same lines stays as it is.
+func (j *Journal) rollBack(ctx context.Context, taskIDs []string) error {
+	ids, err := j.store.UnfinishedUndos(taskIDs)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		changes, err := j.store.Changes(taskIDs, id)
+		if err != nil {
+			return err
+		}
+		work, _, _ := j.plan(changes)
+		if _, err := j.apply(ctx, store.Change{TaskID: taskIDs[0], MadeBy: -id}, inSafeOrder(work.changes)); err != nil {
+			return err
+		}
+		if err := j.store.FinishRedo(id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (j *Journal) selected(request Request) ([]store.Change, error) {

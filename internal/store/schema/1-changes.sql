@@ -1,8 +1,9 @@
 -- Each undo. What it did to files is in changes, so that it can be taken back.
 CREATE TABLE undos (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    task_id TEXT NOT NULL,
-    redone  INTEGER NOT NULL DEFAULT 0
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    task_id  TEXT NOT NULL,
+    finished INTEGER NOT NULL DEFAULT 0,
+    redone   INTEGER NOT NULL DEFAULT 0
 );
 
 -- Every change of a file, link or folder, stored before it is made.
