@@ -1,0 +1,14 @@
+# The fault tests at full size, then each fuzz target. `go test ./...` runs the same tests at a small size.
+
+.PHONY: soak soak-faults fuzz
+
+SOAK_SEED ?= 1
+FUZZ_TIME ?= 5s
+
+soak: soak-faults fuzz
+
+soak-faults:
+	go test ./internal/soak -count 1 -timeout 2h -v -soak.full -soak.seed $(SOAK_SEED)
+
+fuzz:
+	scripts/fuzz.sh $(FUZZ_TIME)
