@@ -29,7 +29,8 @@ local waiting
 local redraw_due = false
 
 --- Has everything redrawn soon. Changes that come close together share one redraw.
-function M.touch()
+---@param delay integer
+local function redraw_after(delay)
   if redraw_due then
     return
   end
@@ -38,7 +39,11 @@ function M.touch()
     redraw_due = false
     vim.api.nvim_exec_autocmds("User", { pattern = "PillionChanged", modeline = false })
     vim.cmd("redrawstatus!")
-  end, REDRAW_MS)
+  end, delay)
+end
+
+function M.touch()
+  redraw_after(REDRAW_MS)
 end
 
 ---@return pillion.Task?
@@ -107,7 +112,8 @@ function M.put_entry(entry)
   else
     table.insert(entries, index, entry)
   end
-  M.touch()
+  -- A growing entry is drawn whole each time, so a long one is drawn less often.
+  redraw_after(REDRAW_MS + (entry.streaming and math.min(500, math.floor(#(entry.text or "") / 100)) or 0))
 end
 
 --- Replaces the entry with a longer copy: drawing knows an unchanged entry by its identity.

@@ -103,22 +103,24 @@ end
 ---@param wins pillion.ChatWindows
 function M.draw(wins)
   local width, task = vim.api.nvim_win_get_width(wins.transcript), session.task()
-  local plain = "WinBar:Normal,WinBarNC:Normal,StatusLine:Normal,StatusLineNC:Normal"
-  window.set(wins.transcript, { winbar = heading(width) })
-  window.set(wins.input, { winbar = activity(width), winhighlight = plain })
+  local flat_winbar, flat_status = "WinBar:Normal,WinBarNC:Normal", "StatusLine:Normal,StatusLineNC:Normal"
   -- A global statusline, or one that a plugin draws, is the user's.
-  if vim.o.laststatus ~= 3 and not package.loaded["lualine"] then
-    window.set(
-      wins.transcript,
-      { statusline = rule("", width), winhighlight = "StatusLine:Normal,StatusLineNC:Normal" }
-    )
+  local own_status = vim.o.laststatus ~= 3 and not package.loaded["lualine"]
+  window.set(wins.transcript, { winbar = heading(width) })
+  window.set(
+    wins.input,
+    { winbar = activity(width), winhighlight = flat_winbar .. (own_status and "," .. flat_status or "") }
+  )
+  if own_status then
+    window.set(wins.transcript, { statusline = rule("", width), winhighlight = flat_status })
     window.set(wins.input, { statusline = rule(task and task.title or "", width) })
   end
   if not spin_due and #session.running() > 0 and prompt.count() == 0 then
     spin_due = true
     vim.defer_fn(function()
       spin_due = false
-      session.touch()
+      local shown = require("pillion.chat.layout").windows()
+      return shown and M.draw(shown)
     end, SPIN_MS)
   end
 end

@@ -1,4 +1,5 @@
 --- Opens Neovim's own completion menu after @ and /. Completion plugins ask the sidecar over LSP instead.
+local engines = require("pillion.chat.engines")
 local session = require("pillion.session")
 local sidecar = require("pillion.sidecar")
 
@@ -16,7 +17,7 @@ local function automatic()
   if chosen ~= nil then
     return chosen
   end
-  return not (package.loaded["blink.cmp"] or package.loaded["cmp"])
+  return not engines.loaded()
 end
 
 ---@return string
@@ -119,6 +120,7 @@ end
 
 ---@param buf integer
 function M.attach(buf)
+  engines.attach(buf)
   vim.bo[buf].completeopt = "menuone,noinsert,popup"
   if vim.fn.exists("+autocomplete") == 1 then
     vim.api.nvim_set_option_value("autocomplete", false, { buf = buf })

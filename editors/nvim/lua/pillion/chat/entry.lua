@@ -81,10 +81,12 @@ local function call_body(canvas, call, indent)
     canvas:text(call.detail, nil, indent)
   end
   if call.decision then
-    canvas:text("── " .. call.decision .. (call.reason and ": " .. call.reason or ""), "NonText", indent)
+    local asked = call.decision == "approved" or call.decision == "denied"
+    local reason = call.reason and (asked and "; it asked because " or ": ") .. call.reason or ""
+    canvas:text("── " .. call.decision .. reason, "PillionMuted", indent)
   end
   if not call.subtaskId or call.status ~= "completed" then
-    canvas:text(call.output, call.status == "error" and "PillionError" or "PillionMuted", indent)
+    canvas:text(call.output, call.status == "error" and "PillionError" or nil, indent)
   end
   if call.outputPath then
     canvas:line({ { indent }, { "o", "PillionKey" }, { " opens all of the output" } }, { file = call.outputPath })

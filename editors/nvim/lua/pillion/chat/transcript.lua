@@ -205,6 +205,7 @@ end
 ---@param open? boolean Without it, the fold is toggled.
 function M.fold(open)
   local entry, item, line = M.at_cursor()
+  local before = vim.fn.line("$")
   if item.todos then
     footer.todos_open = open or (open == nil and not footer.todos_open)
   elseif entry and entry_view.folds(entry) then
@@ -212,6 +213,14 @@ function M.fold(open)
     vim.fn.cursor(line, 1)
   end
   M.draw(vim.api.nvim_get_current_win())
+  -- Scroll what was unfolded into view, as far as its heading stays there.
+  local last = vim.fn.line(".") + vim.fn.line("$") - before
+  for top = vim.fn.line("w0") + 1, vim.fn.line(".") do
+    if vim.fn.line("w$") >= last then
+      break
+    end
+    vim.fn.winrestview({ topline = top, skipcol = 0 })
+  end
 end
 
 ---@param open boolean

@@ -70,10 +70,10 @@ local function detail(body, pending)
   else
     canvas:text(prompt.detail)
   end
-  if (prompt.language == "json" or prompt.language == "sh") and #canvas.lines >= first then
-    body.syntax = { name = prompt.language, first = first, last = #canvas.lines }
-  end
   for index = first, #canvas.lines do
+    -- Words may come before the JSON.
+    local code = prompt.language == "sh" or prompt.language == "json" and canvas.lines[index]:match("{$")
+    body.syntax = body.syntax or code and { name = prompt.language, first = index, last = #canvas.lines } or nil
     body.width = math.max(body.width, vim.fn.strdisplaywidth((canvas.lines[index]:gsub("%z", "  "))) + 2)
   end
   if prompt.url and not (prompt.detail or ""):find(prompt.url, 1, true) then

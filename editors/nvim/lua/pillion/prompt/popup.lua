@@ -154,8 +154,8 @@ local function colour(buf, body)
       vim.cmd("syntax clear")
       vim.cmd(("silent! syntax include @PillionDetail syntax/%s.vim"):format(body.syntax.name))
       local region =
-        [[silent! syntax region PillionDetail start=/\%%%dl^/ end=/\%%%dl$/ keepend contains=@PillionDetail]]
-      vim.cmd(region:format(body.syntax.first, body.syntax.last))
+        [[silent! syntax region PillionDetail start=/\%%%dl%s/ end=/\%%%dl$/ keepend contains=@PillionDetail]]
+      vim.cmd(region:format(body.syntax.first, body.syntax.name == "json" and "{$" or "^", body.syntax.last))
     end)
   end
 end
