@@ -89,9 +89,9 @@ func (h *Hub) planImport() (*importPlan, error) {
 func (p *importPlan) consider(server define.Server, source define.Source) {
 	name := server.Name
 	if twin := p.twinOf(server); twin != nil {
-		if define.Hash(twin.Settings.Complete()) != define.Hash(server.Settings.Complete()) {
+		if define.Hash(twin.Complete()) != define.Hash(server.Complete()) {
 			p.remarks = append(p.remarks, fmt.Sprintf("%s: %q is the same server as %q, whose settings stay; here it has%s",
-				source.Path, name, twin.Name, strings.ReplaceAll(table(describeSettings(server.Settings.Complete())), "\n ", "")))
+				source.Path, name, twin.Name, strings.ReplaceAll(table(describeSettings(server.Complete())), "\n ", "")))
 		}
 		return
 	}
