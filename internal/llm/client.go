@@ -82,7 +82,7 @@ func New(model config.Model, vault *secrets.Vault) (*Client, error) {
 	model.Name, model.API = strings.TrimSpace(model.Name), cmp.Or(model.API, provider.api, config.ChatAPI)
 	c := &Client{
 		model: model, provider: provider, masker: vault.Masker(), maxRetries: defaultMaxRetries, sleep: sleep,
-		endpoint: newEndpoint(base, header, idleLimitOf(model)),
+		endpoint: &endpoint{base: base, header: header, idleLimit: idleLimitOf(model)},
 		origin:   strings.Join([]string{model.API, base.Hostname(), model.Name}, " "),
 		dialect:  completions{provider: provider.ID},
 	}

@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -13,9 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
 	"golang.org/x/net/http/httpguts"
 
 	"pillion/internal/config"
@@ -26,10 +22,6 @@ const (
 	// maxResponse is far above the longest reply, and stops an endless one.
 	maxResponse = 256 << 20
 	maxRefusal  = 64 << 10
-	// usageWait is how long the usage may lag behind the reply's end.
-	usageWait = 2 * time.Second
-	// drainWait is how long the end of the body, which frees the connection for reuse, may lag behind the last event.
-	drainWait = 100 * time.Millisecond
 )
 
 var errSilent = errors.New("the endpoint is silent")
@@ -38,7 +30,6 @@ var errSilent = errors.New("the endpoint is silent")
 type endpoint struct {
 	base      *url.URL
 	header    http.Header
-	sdk       openai.Client
 	idleLimit time.Duration
 	// reached is set once anything has answered, after which a failure to connect is worth a retry.
 	reached atomic.Bool
@@ -48,7 +39,7 @@ func headerOf(model config.Model, provider Provider, key string, vault *secrets.
 	if !httpguts.ValidHeaderFieldValue(key) {
 		return nil, errors.New(`the model's "apiKey" holds a line break or a control character; set it again`)
 	}
-	header := http.Header{"User-Agent": {"Pillion"}}
+	header := http.Header{"User-Agent": {"Pillion"}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	if key != "" {
 		header.Set("Authorization", "Bearer "+key)
 	}
@@ -69,21 +60,6 @@ func headerOf(model config.Model, provider Provider, key string, vault *secrets.
 	return header, nil
 }
 
-func newEndpoint(base *url.URL, header http.Header, idleLimit time.Duration) *endpoint {
-	e := &endpoint{base: base, header: header, idleLimit: idleLimit}
-	// openai.NewClient would add the environment's OpenAI key and organisation, whatever the URL.
-	e.sdk.Options = []option.RequestOption{
-		option.WithBaseURL(base.String()),
-		option.WithHTTPClient(&http.Client{CheckRedirect: checkRedirect}),
-		option.WithMaxRetries(0),
-		option.WithMiddleware(e.exchange),
-	}
-	for name := range header {
-		e.sdk.Options = append(e.sdk.Options, option.WithHeader(name, header.Get(name)))
-	}
-	return e
-}
-
 func (e *endpoint) String() string { return e.base.Scheme + "://" + e.base.Host + e.base.Path }
 
 // checkRedirect keeps the key and the conversation at the origin that the user named.
@@ -95,16 +71,28 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// exchange leaves out the SDK's description of this machine, and reads a refusal before the SDK
-// can lose its message.
-func (e *endpoint) exchange(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
-	for name := range request.Header {
-		if strings.HasPrefix(name, "X-Stainless-") {
-			delete(request.Header, name)
-		}
+// resolve puts a path under the base URL, or at the host's root if it starts with a slash.
+// The base URL's query, such as Azure's api-version, stays.
+func (e *endpoint) resolve(reference string) string {
+	target := *e.base
+	path, query, _ := strings.Cut(reference, "?")
+	if strings.HasPrefix(path, "/") {
+		target.Path, target.RawPath = "/", ""
 	}
-	request.URL.RawQuery = strings.Trim(e.base.RawQuery+"&"+request.URL.RawQuery, "&")
-	response, err := next(request)
+	target.RawQuery = strings.Trim(target.RawQuery+"&"+query, "&")
+	return target.JoinPath(path).String()
+}
+
+// exchange returns a response that is no refusal. It does not use openai-go's client: importing that
+// costs 25 MB of binary and 6 MB of memory, and its types lose fields that must be sent back.
+func (e *endpoint) exchange(ctx context.Context, method, path string, header http.Header, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, e.resolve(path), bytes.NewReader(body))
+	if err != nil {
+		return nil, connectionFault(err, false)
+	}
+	request.Header = header.Clone()
+	request.Host = header.Get("Host")
+	response, err := (&http.Client{CheckRedirect: checkRedirect}).Do(request)
 	if err != nil {
 		return nil, connectionFault(err, e.reached.Load())
 	}
@@ -113,17 +101,14 @@ func (e *endpoint) exchange(request *http.Request, next option.MiddlewareNext) (
 		return response, nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal)) // The status alone will do.
-	return nil, refusal(response.StatusCode, response.Header, body)
+	reason, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal)) // The status alone will do.
+	return nil, refusal(response.StatusCode, response.Header, reason)
 }
 
-// get reads a JSON document. A path that starts with a slash is taken from the host's root.
-func (e *endpoint) get(ctx context.Context, path string, target any, options ...option.RequestOption) error {
-	if strings.HasPrefix(path, "/") {
-		options = append(options, option.WithBaseURL(e.base.ResolveReference(&url.URL{Path: "/"}).String()))
-	}
-	var response *http.Response
-	if err := e.sdk.Get(ctx, path, nil, &response, options...); err != nil {
+// get reads a JSON document.
+func (e *endpoint) get(ctx context.Context, path string, header http.Header, target any) error {
+	response, err := e.exchange(ctx, http.MethodGet, path, header, nil)
+	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
@@ -144,8 +129,7 @@ func (e *endpoint) stream(ctx context.Context, path string, body []byte, d *draf
 	watch := newWatchedReader(e.idleLimit, func() { cancel(errSilent) })
 	defer watch.timer.Stop()
 
-	var response *http.Response
-	err := e.sdk.Post(ctx, path, body, &response, option.WithHeader("Accept", "text/event-stream, application/json"))
+	response, err := e.exchange(ctx, http.MethodPost, path, e.header, body)
 	if err == nil {
 		defer response.Body.Close()
 		watch.reader = io.LimitReader(response.Body, maxResponse)
@@ -156,73 +140,3 @@ func (e *endpoint) stream(ctx context.Context, path string, body []byte, d *draf
 	}
 	return err
 }
-
-// readResponse goes by the first byte, since endpoints label streams as JSON and JSON as a stream.
-func readResponse(watch *watchedReader, d *draft, decoder decoder) error {
-	body := bufio.NewReader(watch)
-	first, _, err := body.ReadRune()
-	for err == nil && strings.ContainsRune(" \t\r\n\ufeff", first) {
-		first, _, err = body.ReadRune()
-	}
-	if err != nil {
-		return cutShort()
-	}
-	_ = body.UnreadRune() // It follows a ReadRune.
-	if strings.ContainsRune(":deir", first) {
-		return readEvents(body, watch, d, decoder)
-	}
-	whole, err := io.ReadAll(body)
-	switch {
-	case err != nil:
-		return cutShort()
-	case first != '{':
-		return notAnAPI(whole)
-	}
-	return decoder.whole(whole)
-}
-
-func readEvents(body io.Reader, watch *watchedReader, d *draft, decoder decoder) error {
-	// The blank line delivers a last event that lacks one.
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(body, strings.NewReader("\n\n")))})
-	for !d.closed && events.Next() {
-		data := bytes.TrimSpace(events.Event().Data)
-		if string(data) == "[DONE]" {
-			d.closed = true
-		} else if events.Event().Type == "error" {
-			return refusal(0, nil, data)
-		} else if bytes.HasPrefix(data, []byte("{")) {
-			if err := decoder.event(data); err != nil {
-				return err
-			}
-		}
-		if d.finish != "" {
-			watch.shorten(usageWait)
-		}
-	}
-	if !d.closed && d.finish == "" {
-		return cutShort()
-	}
-	watch.timer.Reset(drainWait)
-	_, _ = io.Copy(io.Discard, watch.reader) // The reply is whole either way.
-	return nil
-}
-
-// watchedReader runs a timer while it waits for bytes.
-type watchedReader struct {
-	reader io.Reader
-	timer  *time.Timer
-	limit  time.Duration
-}
-
-// newWatchedReader starts the timer at once, so that it covers the wait for the headers.
-func newWatchedReader(limit time.Duration, expired func()) *watchedReader {
-	return &watchedReader{limit: limit, timer: time.AfterFunc(limit, expired)}
-}
-
-func (w *watchedReader) Read(p []byte) (int, error) {
-	w.timer.Reset(w.limit)
-	defer w.timer.Stop()
-	return w.reader.Read(p)
-}
-
-func (w *watchedReader) shorten(limit time.Duration) { w.limit = min(w.limit, limit) }

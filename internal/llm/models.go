@@ -3,12 +3,10 @@ package llm
 import (
 	"cmp"
 	"context"
-	"errors"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/openai/openai-go/v3/option"
 )
 
 const (
@@ -46,7 +44,7 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 	limited, cancel := context.WithTimeout(ctx, listLimit)
 	defer cancel()
 	list, err := c.list(limited)
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = &fault{kind: unreachable, message: "no list of models came within " + listLimit.String()}
 	}
 	if err != nil {
@@ -66,13 +64,13 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 }
 
 func (c *Client) list(ctx context.Context) (list modelList, err error) {
-	var options []option.RequestOption
+	path, header := "models", c.endpoint.header.Clone()
 	if c.provider.ID == anthropic { // Its list belongs to its own API, not to the compatible one.
-		options = []option.RequestOption{
-			option.WithHeader("X-Api-Key", c.key()), option.WithHeader("Anthropic-Version", "2023-06-01"), option.WithQuery("limit", "1000"),
-		}
+		path += "?limit=1000"
+		header.Set("X-Api-Key", c.key())
+		header.Set("Anthropic-Version", "2023-06-01")
 	}
-	err = c.endpoint.get(ctx, "models", &list, options...)
+	err = c.endpoint.get(ctx, path, header, &list)
 	return list, err
 }
 
@@ -110,10 +108,10 @@ func (c *Client) askWindow(ctx context.Context) int {
 	var list modelList
 	switch c.provider.ID {
 	case ollama:
-		_ = c.endpoint.get(ctx, "/api/ps", &list)
+		_ = c.endpoint.get(ctx, "/api/ps", c.endpoint.header, &list)
 		return list.find(c.model.Name).ContextLength
 	case lmStudio:
-		_ = c.endpoint.get(ctx, "/api/v0/models", &list)
+		_ = c.endpoint.get(ctx, "/api/v0/models", c.endpoint.header, &list)
 		return list.find(c.model.Name).LoadedLength
 	case gemini:
 		return c.geminiWindow(ctx)
@@ -129,9 +127,11 @@ func (c *Client) askWindow(ctx context.Context) int {
 
 func (c *Client) geminiWindow(ctx context.Context) int {
 	var model listedModel
-	path := "/v1beta/models/" + strings.TrimPrefix(c.model.Name, "models/")
 	// Gemini's own API takes a bearer token for OAuth, and refuses a key there.
-	_ = c.endpoint.get(ctx, path, &model, option.WithHeader("X-Goog-Api-Key", c.key()), option.WithHeaderDel("Authorization"))
+	header := c.endpoint.header.Clone()
+	header.Del("Authorization")
+	header.Set("X-Goog-Api-Key", c.key())
+	_ = c.endpoint.get(ctx, "/v1beta/models/"+url.PathEscape(strings.TrimPrefix(c.model.Name, "models/")), header, &model)
 	return model.InputTokenLimit
 }
 
@@ -141,6 +141,6 @@ func (c *Client) llamaWindow(ctx context.Context) int {
 			Window int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
 	}
-	_ = c.endpoint.get(ctx, "/props", &properties, option.WithQuery("model", c.model.Name))
+	_ = c.endpoint.get(ctx, "/props?model="+url.QueryEscape(c.model.Name), c.endpoint.header, &properties)
 	return properties.Settings.Window
 }

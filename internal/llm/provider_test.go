@@ -58,7 +58,7 @@ func TestTheEnvironmentStaysAtHome(t *testing.T) {
 	for _, provider := range []string{"", openAI} {
 		f := always(t, config.Model{Provider: provider}, reply{Text: "Hi"})
 		f.ask()
-		lacks(t, fmt.Sprint(f.lastRequest().Header), "from-the-environment", "Authorization", "Stainless")
+		lacks(t, fmt.Sprint(f.lastRequest().Header), "from-the-environment", "Authorization")
 	}
 	equal(t, "key at its own provider", connect(t, &modeltest.Server{}, config.Model{Provider: openAI}).key(), "from-the-environment")
 }
