@@ -34,21 +34,27 @@ type check func(context.Context) []finding
 func doctorCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "doctor",
+		Use:   "doctor [config|model|server|trust]...",
 		Short: "Check config, models, servers and trust, and say what to do about each fault",
 		Long: "Check config, models, servers and trust, and say what to do about each fault.\n" +
 			"Each model gets one short request. Each enabled server that you defined or trusted is started, listed and stopped.\n" +
 			"The exit status is 1 if there is a fault.",
-		Args: cobra.NoArgs,
-		RunE: withAgent(func(cmd *cobra.Command, _ []string, a *agent.Agent) error { return doctor(cmd.Context(), a, asJSON) }),
+		ValidArgs: []string{"config", "model", "server", "trust"},
+		Args:      cobra.OnlyValidArgs,
+		RunE: withAgent(func(cmd *cobra.Command, areas []string, a *agent.Agent) error {
+			if len(areas) == 0 {
+				areas = cmd.ValidArgs
+			}
+			return doctor(cmd.Context(), a, areas, asJSON)
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array of {area, subject, status, message}")
 	return cmd
 }
 
-func doctor(ctx context.Context, a *agent.Agent, asJSON bool) error {
-	var all []finding
-	for _, pending := range startAll(ctx, checksOf(a)) {
+func doctor(ctx context.Context, a *agent.Agent, areas []string, asJSON bool) error {
+	all := []finding{}
+	for _, pending := range startAll(ctx, checksOf(a, areas)) {
 		for _, f := range <-pending {
 			if ctx.Err() != nil {
 				continue

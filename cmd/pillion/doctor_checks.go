@@ -14,18 +14,24 @@ import (
 	"pillion/internal/setup"
 )
 
-func checksOf(a *agent.Agent) []check {
+func checksOf(a *agent.Agent, areas []string) (checks []check) {
+	add := func(area string, c check) {
+		if slices.Contains(areas, area) {
+			checks = append(checks, c)
+		}
+	}
 	settings := a.Settings.Get()
-	checks := []check{func(context.Context) []finding { return checkConfig(a, settings.Value) }}
+	add("config", func(context.Context) []finding { return checkConfig(a, settings.Value) })
 	for _, profile := range settings.Value.Profiles() {
-		checks = append(checks, func(ctx context.Context) []finding { return checkModel(ctx, a, settings, profile) })
+		add("model", func(ctx context.Context) []finding { return checkModel(ctx, a, settings, profile) })
 	}
 	for _, server := range a.Hub.Servers() {
 		if server.State != api.ServerUntrusted {
-			checks = append(checks, func(ctx context.Context) []finding { return []finding{checkServer(ctx, a, server)} })
+			add("server", func(ctx context.Context) []finding { return []finding{checkServer(ctx, a, server)} })
 		}
 	}
-	return append(checks, func(context.Context) []finding { return checkTrust(a) })
+	add("trust", func(context.Context) []finding { return checkTrust(a) })
+	return checks
 }
 
 func checkConfig(a *agent.Agent, settings config.Settings) (findings []finding) {

@@ -24,6 +24,10 @@ func TestDoctorFindsNoFault(t *testing.T) {
 	contains(t, exit.Stdout, "scripted at "+w.model.URL+" answers", "64000 tokens", "good: answers (tools: 2,", "off: disabled", "playwright: built in")
 	lacks(t, exit.Stdout, "warning", "fault  ")
 	equal(t, "messages to the disabled server", len(off.Received("initialize")), 0)
+
+	contains(t, w.Run("doctor", "trust").Stdout, "nothing waits")
+	equal(t, "requests to the model", len(w.model.Requests()), 1)
+	equal(t, "exit code for an unknown area", w.Run("doctor", "knee").Code, 2)
 }
 
 func TestDoctorNamesEachFaultAndItsCure(t *testing.T) {
