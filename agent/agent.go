@@ -11,6 +11,7 @@ import (
 	"pillion/internal/api"
 	"pillion/internal/config"
 	"pillion/internal/output"
+	"pillion/internal/schema"
 	"pillion/internal/secrets"
 	"pillion/internal/store"
 	"pillion/internal/undo"
@@ -53,6 +54,7 @@ type Services struct {
 type Agent struct {
 	Services
 	windows windows
+	fitter  schema.Fitter
 	// keysLearnt is the version of the settings whose keys the masker has.
 	keysLearnt atomic.Int64
 	// declined holds the project definitions that the user refused, so that they are asked once a launch.

@@ -101,7 +101,7 @@ func (e *enricher) use(ctx context.Context, name, toolName string, arguments map
 	}
 	return e.fetch(ctx, name, request{tool: toolName, arguments: string(text),
 		describe: func(ctx context.Context, call tools.Call) (action.Group, tools.Plan, error) {
-			plan, err := describeWith(ctx, tool, call, string(text))
+			plan, err := e.describeWith(ctx, tool, call, string(text))
 			if tool.Group == action.GroupRead {
 				return action.GroupAlways, plan, err
 			}

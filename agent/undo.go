@@ -38,7 +38,7 @@ func (a *Agent) Undo(ctx context.Context, params api.UndoParams, user User) (api
 			return api.Undone{}, err
 		}
 		if report.ID != 0 {
-			err = errors.Join(t.pushUndo(store.Undo{}, nil), a.noteUndo(t, user, "The user took back your changes to ", report))
+			err = errors.Join(t.pushUndo(store.Undo{ID: report.ID}, nil), a.noteUndo(t, user, "The user took back your changes to ", report))
 		}
 		note, noteErr := a.uncovered(t.id, 0)
 		return api.Undone{Text: strings.TrimSpace(reportText(report) + " " + note), Incomplete: incomplete(report)}, errors.Join(err, noteErr)
@@ -60,7 +60,7 @@ func (a *Agent) Rewind(ctx context.Context, params api.RewindParams, user User) 
 		if err != nil || report.Declined {
 			return api.Undone{Text: "Nothing was rewound, since files have later changes.", Incomplete: true}, err
 		}
-		rewind := store.Undo{Rewind: params.EntryID, Todos: t.state().Todos}
+		rewind := store.Undo{ID: report.ID, Rewind: params.EntryID, Todos: t.state().Todos}
 		if err := t.pushUndo(rewind, func(task *store.Task) { task.Todos = steps[i].Todos }); err != nil {
 			return api.Undone{}, err
 		}
@@ -73,23 +73,29 @@ func (a *Agent) Rewind(ctx context.Context, params api.RewindParams, user User) 
 // Redo takes back the latest undo or rewind.
 func (a *Agent) Redo(ctx context.Context, taskID string, user User) (api.Undone, error) {
 	return a.whileIdle(taskID, user, func(t *task, family []string) (done api.Undone, err error) {
-		undos := t.state().Undos
-		if len(undos) == 0 {
+		report, err := a.Journal.Redo(ctx, family, a.Asker(user))
+		switch {
+		case err != nil || report.Declined:
+			return api.Undone{Text: "Nothing was brought back, since files have later changes.", Incomplete: true}, err
+		case report.ID == 0:
 			return done, errors.New("this task has no undo to take back")
 		}
-		last := undos[len(undos)-1]
-		report, err := a.Journal.Redo(ctx, family, a.Asker(user))
-		if err != nil || report.Declined {
-			return api.Undone{Text: "Nothing was brought back, since files have later changes.", Incomplete: true}, err
-		}
-		if done.Text = reportText(report); last.Rewind != 0 {
-			done.Text, err = "The conversation is back. "+done.Text, a.Store.Unwind(t.id, last.Rewind)
+		// The journal leads. The task lacks an undo that a crash cut short, and a rewind that a new message followed.
+		var redone store.Undo
+		rest := slices.DeleteFunc(slices.Clone(t.state().Undos), func(undone store.Undo) bool {
+			if undone.ID == report.ID {
+				redone = undone
+			}
+			return undone.ID >= report.ID
+		})
+		if done.Text = reportText(report); redone.Rewind != 0 {
+			done.Text, err = "The conversation is back. "+done.Text, a.Store.Unwind(t.id, redone.Rewind)
 		} else {
 			err = a.noteUndo(t, user, "The user brought back your changes to ", report)
 		}
 		return done, errors.Join(err, t.update(func(task *store.Task) {
-			if task.Undos = undos[:len(undos)-1]; last.Rewind != 0 {
-				task.Todos = last.Todos
+			if task.Undos = rest; redone.Rewind != 0 {
+				task.Todos = redone.Todos
 			}
 		}))
 	})

@@ -28,12 +28,14 @@ func (s *server) completion(ctx context.Context, params protocol.CompletionParam
 	list := &protocol.CompletionList{IsIncomplete: true}
 	for i, item := range found.Items {
 		converted := protocol.CompletionItem{
-			Label: item.Insert, Kind: completionKind(item.Kind), Detail: protocol.NewOptional(item.Detail),
+			Label: item.Insert, Kind: completionKind(item.Kind),
 			SortText: protocol.NewOptional(fmt.Sprintf("%03d", i)), FilterText: protocol.NewOptional(found.Word),
 			TextEdit: &protocol.TextEdit{Range: replaced, NewText: item.Insert},
 		}
 		if item.Documentation != "" {
 			converted.Documentation = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: item.Documentation}
+		} else {
+			converted.Detail = protocol.NewOptional(item.Detail)
 		}
 		list.Items = append(list.Items, converted)
 	}
@@ -49,7 +51,7 @@ func completionKind(kind api.CompletionKind) protocol.CompletionItemKind {
 	case api.CompleteServer:
 		return protocol.CompletionItemKindModule
 	case api.CompleteTool:
-		return protocol.CompletionItemKindMethod
+		return protocol.CompletionItemKindValue // completion plugins put brackets after a function
 	case api.CompleteResource:
 		return protocol.CompletionItemKindReference
 	}

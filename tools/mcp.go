@@ -6,12 +6,14 @@ import (
 	"pillion/internal/action"
 	"pillion/internal/api"
 	"pillion/internal/catalog"
+	"pillion/internal/schema"
 	"pillion/mcpbridge"
 )
 
 // MCP holds the tools that reach MCP servers, for one turn of a task.
 type MCP struct {
-	Turn *mcpbridge.Turn
+	Turn   *mcpbridge.Turn
+	Fitter *schema.Fitter
 	// Catalog returns what the task may use at this moment.
 	Catalog func() catalog.Catalog
 	// Mentioned reports whether the user's own message names a resource.

@@ -41,7 +41,7 @@ func (m MCP) PlanCall(serverName, toolName, arguments string, progress func(stri
 	if err != nil {
 		return Plan{}, err
 	}
-	fitted, err := schema.Fit(tool.Schema, arguments)
+	fitted, err := m.Fitter.Fit(tool.Schema, arguments)
 	if err != nil {
 		return Plan{}, fmt.Errorf("%w. %s takes %s", err, tool.Name, schema.Signature(tool.Schema))
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -16,19 +17,26 @@ import (
 // maxDepth ends the walk of a schema that nests without end or refers to itself.
 const maxDepth = 12
 
+// Fitter fits arguments to schemas, and keeps those that it has loaded, since loading costs more than a call.
+// The zero value is ready, and safe for concurrent use.
+type Fitter struct {
+	// loaded maps a schema's text to its *jsonschema.Resolved, which is nil for one that cannot be used.
+	loaded sync.Map
+}
+
 // Fit returns arguments as an object that schema accepts. An object or array that was sent as a
 // string is decoded, where the schema takes no string. A schema that cannot be loaded accepts all.
-func Fit(schema json.RawMessage, arguments string) (json.RawMessage, error) {
-	return fit(schema, arguments, false)
+func (f *Fitter) Fit(schema json.RawMessage, arguments string) (json.RawMessage, error) {
+	return f.fit(schema, arguments, false)
 }
 
-// FitOwn is [Fit] for our own tools, where we know what is meant: null is a member that was left out,
+// FitOwn is [Fitter.Fit] for our own tools, where we know what is meant: null is a member that was left out,
 // and a number or truth value in quotes is that value.
-func FitOwn(schema json.RawMessage, arguments string) (json.RawMessage, error) {
-	return fit(schema, arguments, true)
+func (f *Fitter) FitOwn(schema json.RawMessage, arguments string) (json.RawMessage, error) {
+	return f.fit(schema, arguments, true)
 }
 
-func fit(schema json.RawMessage, arguments string, own bool) (json.RawMessage, error) {
+func (f *Fitter) fit(schema json.RawMessage, arguments string, own bool) (json.RawMessage, error) {
 	value, err := object(arguments)
 	if err != nil {
 		return nil, err
@@ -36,7 +44,7 @@ func fit(schema json.RawMessage, arguments string, own bool) (json.RawMessage, e
 	root := gjson.ParseBytes(schema)
 	mender := mender{root: root, own: own}
 	mender.mend(root, value, 0)
-	return mender.out.Bytes(), validate(schema, mender.out.Bytes())
+	return mender.out.Bytes(), f.validate(schema, mender.out.Bytes())
 }
 
 func object(arguments string) (gjson.Result, error) {

@@ -3,9 +3,6 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
-
-	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/tidwall/gjson"
 )
 
 // Portable returns a schema as every provider takes it for a function, or false if it has no such form.
@@ -14,7 +11,7 @@ func Portable(schema json.RawMessage) (json.RawMessage, bool) {
 	var root map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(schema))
 	decoder.UseNumber()
-	if decoder.Decode(&root) != nil || root == nil || !wellFormed(schema) {
+	if decoder.Decode(&root) != nil || root == nil || load(schema) == nil {
 		return nil, false
 	}
 	for _, keyword := range []string{"anyOf", "oneOf", "allOf", "enum", "not", "$ref"} {
@@ -32,15 +29,6 @@ func Portable(schema json.RawMessage) (json.RawMessage, bool) {
 	}
 	text, err := json.Marshal(root)
 	return text, err == nil
-}
-
-func wellFormed(schema json.RawMessage) bool {
-	var loaded jsonschema.Schema
-	if json.Unmarshal(schema, &loaded) != nil {
-		return false
-	}
-	_, err := loaded.Resolve(nil)
-	return err == nil && !loops(gjson.ParseBytes(schema))
 }
 
 // complete gives every array its items, and reports whether all types are ones that JSON Schema has.

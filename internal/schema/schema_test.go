@@ -28,7 +28,7 @@ func TestFit(t *testing.T) {
 		`{"id":1`:                                `not valid JSON`,
 		`[1]`:                                    `must be a JSON object`,
 	} {
-		got, err := schema.Fit(json.RawMessage(sample), arguments)
+		got, err := new(schema.Fitter).Fit(json.RawMessage(sample), arguments)
 		if err == nil && string(got) != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("Fit(%s) = %s, %v; want %s", arguments, got, err, want)
 		}
@@ -37,7 +37,7 @@ func TestFit(t *testing.T) {
 
 func TestOnlyOurOwnArgumentsAreMendedFurther(t *testing.T) {
 	own := json.RawMessage(`{"type":"object","properties":{"a":{"type":"string"},"b":{"type":"string"},"n":{"type":"integer"},"arguments":{"type":"object"}}}`)
-	got, err := schema.FitOwn(own, `{"a":null,"b":"1","n":"3","arguments":{"clear":null,"n":"3"}}`)
+	got, err := new(schema.Fitter).FitOwn(own, `{"a":null,"b":"1","n":"3","arguments":{"clear":null,"n":"3"}}`)
 	if err != nil || string(got) != `{"b":"1","n":3,"arguments":{"clear":null,"n":"3"}}` {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -52,7 +52,7 @@ func TestASchemaThatCannotBeUsedBlocksNothing(t *testing.T) {
 		`{"properties":{"a":{"$ref":"http://127.0.0.1:1/s"}}}`,
 		``,
 	} {
-		if got, err := schema.Fit(json.RawMessage(odd), `{"a":1}`); err != nil || string(got) != `{"a":1}` {
+		if got, err := new(schema.Fitter).Fit(json.RawMessage(odd), `{"a":1}`); err != nil || string(got) != `{"a":1}` {
 			t.Errorf("%s gave %s, %v", odd, got, err)
 		}
 	}
@@ -88,7 +88,7 @@ func FuzzFit(f *testing.F) {
 		}
 		schema.Signature(json.RawMessage(definition))
 		schema.Portable(json.RawMessage(definition))
-		if got, err := schema.Fit(json.RawMessage(definition), arguments); err == nil && !json.Valid(got) {
+		if got, err := new(schema.Fitter).Fit(json.RawMessage(definition), arguments); err == nil && !json.Valid(got) {
 			t.Fatalf("%q became %q", arguments, got)
 		}
 	})

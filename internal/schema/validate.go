@@ -12,15 +12,25 @@ import (
 	"pillion/internal/plain"
 )
 
-func validate(schema, arguments json.RawMessage) error {
-	var loaded jsonschema.Schema
-	var instance any
-	if json.Unmarshal(schema, &loaded) != nil || json.Unmarshal(arguments, &instance) != nil {
+// load returns nil for a schema that cannot be used.
+func load(schema json.RawMessage) *jsonschema.Resolved {
+	var parsed jsonschema.Schema
+	if json.Unmarshal(schema, &parsed) != nil || loops(gjson.ParseBytes(schema)) {
 		return nil
 	}
-	loaded.Schema = "" // the keywords that tools use mean the same in every draft that loads
-	resolved, err := loaded.Resolve(nil)
-	if err != nil || loops(gjson.ParseBytes(schema)) {
+	parsed.Schema = "" // the keywords that tools use mean the same in every draft that loads
+	resolved, _ := parsed.Resolve(nil)
+	return resolved
+}
+
+func (f *Fitter) validate(schema, arguments json.RawMessage) error {
+	kept, ok := f.loaded.Load(string(schema))
+	if !ok {
+		kept, _ = f.loaded.LoadOrStore(string(schema), load(schema))
+	}
+	var instance any
+	resolved := kept.(*jsonschema.Resolved)
+	if resolved == nil || json.Unmarshal(arguments, &instance) != nil {
 		return nil
 	}
 	if err := resolved.Validate(instance); err != nil {

@@ -68,6 +68,8 @@ type Switch struct {
 
 // Undo is an undo or a rewind.
 type Undo struct {
+	// ID is the journal's.
+	ID int64 `json:"id"`
 	// Rewind marks the steps that it took out, and Todos is the list from before.
 	Rewind int64      `json:"rewind,omitempty"`
 	Todos  []api.Todo `json:"todos,omitempty"`
