@@ -59,6 +59,8 @@ type Agent struct {
 	keysLearnt atomic.Int64
 	// declined holds the project definitions that the user refused, so that they are asked once a launch.
 	declined sync.Map
+	// toldDown holds the names of the servers that the user has been told are down.
+	toldDown sync.Map
 
 	lifetime context.Context
 	end      context.CancelFunc

@@ -33,7 +33,7 @@ type draft struct {
 type field struct {
 	draft  *draft
 	name   api.DeltaField
-	masked io.Writer
+	masked io.WriteCloser
 	shown  strings.Builder
 }
 
@@ -119,6 +119,8 @@ func (d *draft) abandon() error {
 }
 
 func (d *draft) complete(message chat.Message) (store.Step, error) {
+	// The masker holds back an end that could begin a secret.
+	_, _ = d.reasoning.masked.Close(), d.text.masked.Close()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.step.Kind, d.step.Streaming = api.EntryAssistant, false

@@ -52,8 +52,8 @@ func runTurn(ctx context.Context, turn *Turn, depth int) {
 		}
 	}
 	turn.stop()
-	r.mcp.Turn.End()
 	r.task.drop()
+	r.mcp.Turn.End()
 	close(turn.done)
 }
 

@@ -11,13 +11,11 @@ import (
 	"time"
 
 	"pillion/internal/action"
-	"pillion/internal/api"
 	"pillion/internal/catalog"
 	"pillion/internal/chat"
 	"pillion/internal/config"
 	"pillion/internal/plain"
 	"pillion/internal/rules"
-	"pillion/internal/store"
 	"pillion/modes"
 	"pillion/tools"
 )
@@ -67,40 +65,6 @@ func roundLimit(limits config.MaxRounds, mode modes.Mode, offersMCP bool) int {
 		return limits.Command
 	}
 	return limits.Default
-}
-
-func (r *runner) mode() (modes.Mode, error) { return r.Modes.Get(r.task.state().Mode) }
-
-// enterMode returns the task's mode, once the user has had a say on what the project defines for it,
-// and its servers have had their moment to be listed.
-func (r *runner) enterMode(ctx context.Context) (modes.Mode, error) {
-	if err := r.offerModeTrust(ctx); err != nil {
-		return modes.Mode{}, err
-	}
-	mode, err := r.mode()
-	if err != nil || !mode.Has(action.GroupMCP) {
-		return mode, err
-	}
-	if err := r.offerServerTrust(ctx, mode); err != nil {
-		return mode, err
-	}
-	off := r.task.state().Off
-	r.mcp.Turn.Discover(ctx, func(server api.Server) bool {
-		return mode.ReachesServer(server.Name, server.Modes) && !slices.Contains(off, store.Switch{Server: server.Name})
-	})
-	return mode, ctx.Err()
-}
-
-// catalog returns what the task may use of the MCP servers at this moment.
-func (r *runner) catalog() catalog.Catalog {
-	mode, err := r.mode()
-	if err != nil || !mode.Has(action.GroupMCP) {
-		return catalog.Catalog{}
-	}
-	off := r.task.state().Off
-	return catalog.New(r.Hub.Servers(), mode, func(server, tool string) bool {
-		return isOff(off, server, tool) && !r.mentioned.turnsOn(server, tool)
-	})
 }
 
 func (r *runner) offered(mode modes.Mode, withMCP bool) []tools.Tool {

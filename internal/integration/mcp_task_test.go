@@ -224,7 +224,9 @@ func TestAServerThatIsDownIsSkippedAndLogged(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, nil, modeltest.Script(say("Fine.")))
 	w.Servers(object{"broken": object{"command": filepath.Join(w.Home, "no-such-program")}})
-	equal(t, "the answer", w.Run("run", "Go.").Stdout, "Fine.\n")
+	exit := w.Run("run", "Go.")
+	equal(t, "the answer", exit.Stdout, "Fine.\n")
+	contains(t, exit.Stderr, "Going on without broken", "no-such-program")
 	lacks(t, w.model.Requests()[0].System, "broken")
 	contains(t, w.Read(filepath.Join(w.State, "logs", "pillion.log")), "broken", "no-such-program")
 }

@@ -1,0 +1,63 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"pillion/internal/action"
+	"pillion/internal/api"
+	"pillion/internal/catalog"
+	"pillion/internal/plain"
+	"pillion/modes"
+)
+
+func (r *runner) mode() (modes.Mode, error) { return r.Modes.Get(r.task.state().Mode) }
+
+// enterMode returns the task's mode, once the user has had a say on what the project defines for it,
+// and its servers have had their moment to be listed.
+func (r *runner) enterMode(ctx context.Context) (modes.Mode, error) {
+	if err := r.offerModeTrust(ctx); err != nil {
+		return modes.Mode{}, err
+	}
+	mode, err := r.mode()
+	if err != nil || !mode.Has(action.GroupMCP) {
+		return mode, err
+	}
+	if err := r.offerServerTrust(ctx, mode); err != nil {
+		return mode, err
+	}
+	off := r.task.state().Off
+	wanted := func(server api.Server) bool {
+		return mode.ReachesServer(server.Name, server.Modes) && !isOff(off, server.Name, "")
+	}
+	r.mcp.Turn.Discover(ctx, wanted)
+	return mode, cmp.Or(ctx.Err(), r.reportDown(wanted))
+}
+
+// reportDown tells the user, once a launch, of each server that the task has to do without.
+func (r *runner) reportDown(wanted func(api.Server) bool) error {
+	for _, server := range r.Hub.Servers() {
+		if server.State != api.ServerError || !wanted(server) {
+			continue
+		}
+		if _, told := r.toldDown.LoadOrStore(server.Name, true); !told {
+			if err := r.notice(fmt.Sprintf("Going on without %s: %s", word(server.Name), plain.Line(server.Error, 400))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// catalog returns what the task may use of the MCP servers at this moment.
+func (r *runner) catalog() catalog.Catalog {
+	mode, err := r.mode()
+	if err != nil || !mode.Has(action.GroupMCP) {
+		return catalog.Catalog{}
+	}
+	off := r.task.state().Off
+	return catalog.New(r.Hub.Servers(), mode, func(server, tool string) bool {
+		return isOff(off, server, tool) && !r.mentioned.turnsOn(server, tool)
+	})
+}
