@@ -119,7 +119,7 @@ func TestTodosSubtasksAndImages(t *testing.T) {
 		opened := e.recordOpened()
 		todos := []object{{"text": "Plan it", "status": "completed"}, {"text": "Draw it", "status": "in_progress"}}
 		e.script(call("update_todo_list", object{"todos": todos}), call("new_task", object{"mode": "ask", "message": "Fetch the logo"}),
-			useTool("get-tiny-image", object{}), say("The child saw it."), say("The parent is done."))
+			useTool("get-tiny-image", object{}), say("The child saw it."), say("The parent is done."), say("A logo."))
 		e.start()
 		e.chat("go")
 		e.answer("start a subtask", "y")
@@ -139,6 +139,15 @@ func TestTodosSubtasksAndImages(t *testing.T) {
 		}
 		e.keys("<BS>")
 		e.see("The parent is done.")
+
+		e.write("my logo.png", string(data))
+		e.keys(":Pillion image my<Tab><CR>")
+		e.see("+ 1 image")
+		e.keys("and this?<CR>")
+		e.modelGot(5, "and this?")
+		if images := e.model.Requests()[5].Last().Images; len(images) != 1 || string(images[0].Data) != string(data) {
+			t.Errorf("the model got %d images, or another one", len(images))
+		}
 	})
 }
 

@@ -1,6 +1,7 @@
 package nvim_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,6 +85,33 @@ func TestPromptsQueueWaitAsideAndCloseWithTheirTask(t *testing.T) {
 	})
 }
 
+func TestAPromptFollowsTheUserAndTakesAClick(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		release := make(chan struct{})
+		reply := run("touch ran")
+		reply.Hold = release
+		e.script(reply, say("Done."))
+		e.start()
+		e.keys(":Pillion ask go<CR>:Pillion close<CR>q:")
+		e.see("[Command Line]")
+		close(release)
+		e.expect(`require("pillion").statusline()`, "Pillion: 1 prompt waiting")
+		e.keys(":quit<CR>")
+		e.see("touch ran")
+		e.keys(":tabnew<CR>")
+		e.see("[No Name]", "touch ran")
+		row := slices.IndexFunc(strings.Split(e.screen(), "\n"), func(line string) bool { return strings.Contains(line, "touch ran") })
+		for _, action := range []string{"press", "release"} {
+			_, err := e.call("nvim_input_mouse", "left", action, "", 0, row, e.columns-4)
+			check(t, err)
+		}
+		e.seeGone("C-g then")
+		e.keys("y")
+		e.see("Pillion completed: go")
+		e.expect("vim.fn.filereadable('ran') .. vim.fn.tabpagenr()", "12")
+	})
+}
+
 func TestGrants(t *testing.T) {
 	inEachNeovim(t, func(_ *testing.T, e *editor) {
 		e.scriptWith(object{"autoApprove": object{"enabled": true, "command": true}},
@@ -127,21 +155,28 @@ func TestQuestions(t *testing.T) {
 	})
 }
 
-func TestTrustThenFillAForm(t *testing.T) {
+func TestTrustFormAndLink(t *testing.T) {
 	inEachNeovim(t, func(_ *testing.T, e *editor) {
-		e.lines = 60
+		const url = "http://127.0.0.1:9/consent"
+		e.lines = 24
+		opened := e.recordOpened()
 		e.write(".pillion/mcp.json", testkit.JSON(e.everything()))
-		e.script(useTool("trigger-elicitation-request", object{}), say("Filled."))
+		e.script(useTool("trigger-elicitation-request", object{}), useTool("trigger-url-elicitation", object{"url": url}), say("Filled."))
 		e.start()
 		e.chat("go")
 		e.answer("y trust", "y")
 		e.answer("Tool: trigger-elicitation-request", "y")
-		e.answer("y submit", "y")
+		e.see("y submit", "everything MCP server")
+		e.keys("<C-g>y")
 		e.see("is required.")
 		e.keys("/: required<CR><CR>Ada<CR>/^Integer<CR><CR><C-u>4.5<CR>")
 		e.see("must be a whole number")
 		e.keys("<CR><C-u>7<CR>y")
 		e.modelGot(1, "Ada", `"integer": 7`)
+		e.answer("Tool: trigger-url-elicitation", "y")
+		e.answer("y open", "y")
+		e.expect(opened, url)
+		e.see("Filled.")
 	})
 }
 

@@ -202,6 +202,7 @@ function M.run(call)
   elseif argument ~= "" and not command.takes then
     return notice.error((":Pillion %s takes no argument."):format(name))
   end
+  notice.dismiss()
   if call.range > 0 then
     context.select(call.line1, call.line2)
   end

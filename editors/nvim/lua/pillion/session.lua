@@ -260,7 +260,12 @@ end
 ---@param choice { mode?: string, profile?: string }
 function M.configure(choice)
   M.with_task(function(task)
-    sidecar.request("configure", { taskId = task.id, mode = choice.mode, profile = choice.profile }, M.put_task)
+    sidecar.request("configure", { taskId = task.id, mode = choice.mode, profile = choice.profile }, function(changed)
+      M.put_task(changed)
+      if next(choice) and not require("pillion.chat.layout").windows() then
+        notice.info(("Pillion is in %s mode, with %s."):format(changed.mode, changed.model))
+      end
+    end)
   end)
 end
 

@@ -41,6 +41,7 @@ local function welcome(canvas, width)
   offer(canvas, "servers", "MCP servers")
   offer(canvas, "history", "All tasks  ")
   canvas:gap()
+  canvas:text(session.recent[1] and "Recent", "PillionTitle")
   for _, task in ipairs(session.recent) do
     local age = { format.pad(format.age(task.updated), 5), "PillionMuted" }
     canvas:line({ age, { format.fit(task.title, width - 5) } }, { task = task.id })

@@ -132,7 +132,7 @@ end
 ---@param win integer
 function M.scroll_to_end(win)
   vim.api.nvim_win_set_cursor(win, { vim.api.nvim_buf_line_count(buf), 0 })
-  vim.fn.win_execute(win, "normal! zb")
+  vim.fn.win_execute(win, "noautocmd normal! zb")
 end
 
 --- The window follows the answer while its cursor is on the last line or, with the user elsewhere, the end is in view.

@@ -88,10 +88,11 @@ local function free_area(armed)
     return area
   end
   local cursor = vim.api.nvim_win_get_position(current)[1] + vim.fn.winline()
-  if cursor > area.bottom / 2 then
-    area.bottom, area.hang = math.min(area.bottom, cursor - 1), true
+  local middle = math.floor(area.bottom / 2)
+  if cursor > middle then
+    area.bottom, area.hang = middle, true
   else
-    area.top = cursor + 1
+    area.top = middle
   end
   return area
 end
@@ -173,7 +174,6 @@ local function open(pending, state)
   shown = { pending = pending, state = state, buf = buf, win = win, body = body }
   window.close(old and old.win)
   window.set(win, { statuscolumn = " " })
-  vim.api.nvim_win_set_cursor(win, { body.first_item or 1, 0 })
   window.map(buf, { { "<LeftRelease>", "go to the prompt", require("pillion.prompt").focus } })
   vim.bo[buf].filetype = "pillion-prompt"
   colour(buf, body)
@@ -198,7 +198,8 @@ function M.show(pending, state)
     return -- No window may open or close now. Leaving this one shows the prompt.
   end
   local usable = shown and shown.pending == pending and vim.api.nvim_win_is_valid(shown.win)
-  if not (usable and shown and vim.api.nvim_win_get_tabpage(shown.win) == vim.api.nvim_get_current_tabpage()) then
+  usable = usable and shown and vim.api.nvim_win_get_tabpage(shown.win) == vim.api.nvim_get_current_tabpage()
+  if not usable then
     open(pending, state)
   elseif shown and (pending.values or shown.body.viewed ~= (session.task() or {}).id) then
     shown.body = kinds.draw(pending)
@@ -209,6 +210,13 @@ function M.show(pending, state)
   view.state = state
   map_actions(view)
   place()
+  -- Only now has the window its size. The title, which says who asks, must not scroll away.
+  if not usable and view.body.first_item then
+    vim.api.nvim_win_set_cursor(
+      view.win,
+      { math.max(1, math.min(view.body.first_item, vim.fn.line("w$", view.win))), 0 }
+    )
+  end
 end
 
 return M
