@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"pillion/internal/api"
+	"pillion/internal/testkit"
 	"pillion/internal/testkit/editortest"
 )
 
@@ -25,13 +28,11 @@ func adoptOrphans(t *testing.T) {
 }
 
 func childrenOf(parent int) (children []int) {
-	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range stats {
-		stat, _ := os.ReadFile(path)
-		// The state and the parent follow the name, which may hold anything.
-		fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
-		if len(fields) > 1 && fields[1] == strconv.Itoa(parent) {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
+	for _, path := range threads {
+		list, _ := os.ReadFile(path)
+		for _, field := range strings.Fields(string(list)) {
+			pid, _ := strconv.Atoi(field)
 			children = append(children, pid)
 		}
 	}
@@ -42,13 +43,11 @@ func childrenOf(parent int) (children []int) {
 func expectNoProcess(t *testing.T) time.Duration {
 	t.Helper()
 	began := time.Now()
-	for ; time.Since(began) < editortest.Patience/2; time.Sleep(10 * time.Millisecond) {
-		if pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); err == syscall.ECHILD { //nolint:errorlint // never wrapped
+	for time.Since(began) < editortest.Patience/2 {
+		if pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); errors.Is(err, syscall.ECHILD) {
 			return time.Since(began)
-		} else if pid > 0 {
-			for pid > 0 {
-				pid, _ = syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
-			}
+		} else if pid == 0 {
+			time.Sleep(10 * time.Millisecond)
 		}
 	}
 	for _, pid := range childrenOf(os.Getpid()) {
@@ -84,4 +83,25 @@ func goroutinesIn(dump string) (total int, byCreator map[string]int) {
 		}
 	}
 	return total, byCreator
+}
+
+// A watchdog that looks for a tree while its root is still forking can miss it.
+func TestKillAtAServersStartLeavesNoProcess(t *testing.T) {
+	adoptOrphans(t)
+	box, random := testkit.NewSandbox(t), dice(t, "kills")
+	// timeout moves to a process group of its own, and its parent exits at once.
+	const server = "(timeout 120 sleep 120 &); trap '' TERM HUP; sleep 120"
+	box.Servers(object{"deaf": object{"command": "sh", "args": []string{"-c", server}}})
+	for range sized(8, 200) {
+		e := editortest.Start(t, box, answering(approve))
+		go func() { _ = e.Call(string(api.TestServer), api.ServerRef{Server: "deaf"}, nil) }()
+		for began := time.Now(); len(childrenOf(e.Process.Process.Pid)) == 0; {
+			if time.Since(began) > editortest.Patience {
+				t.Fatal("the server did not start")
+			}
+		}
+		time.Sleep(moment(random, 20*time.Millisecond))
+		e.Kill()
+	}
+	t.Logf("the last process ended after %s", expectNoProcess(t))
 }
