@@ -141,6 +141,9 @@ func (c *Client) options(cacheKey string) fields {
 	if id == openRouter && strings.Contains(c.model.Name, "anthropic/") {
 		options["cache_control"] = json.RawMessage(`{"type":"ephemeral"}`)
 	}
+	if id == llamaCpp { // It would be silent while it reads a long prompt.
+		options["return_progress"] = true
+	}
 	for name := range c.model.Body {
 		delete(options, name)
 	}

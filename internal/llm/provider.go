@@ -42,6 +42,7 @@ const (
 	deepSeek   = "deepseek"
 	ollama     = "ollama"
 	lmStudio   = "lmstudio"
+	llamaCpp   = "llama.cpp"
 )
 
 // Providers lists the presets.
@@ -77,7 +78,7 @@ func Providers() []Provider {
 		ID: lmStudio, Name: "LM Studio", BaseURL: "http://localhost:1234/v1", Local: true, path: "/v1",
 		WindowCure: "load the model with a larger context length",
 	}, {
-		ID: "llama.cpp", Name: "llama.cpp", BaseURL: "http://localhost:8080/v1", Local: true, path: "/v1",
+		ID: llamaCpp, Name: "llama.cpp", BaseURL: "http://localhost:8080/v1", Local: true, path: "/v1",
 		WindowCure: "start llama-server with --ctx-size 65536",
 		ToolsCure:  "start llama-server with --jinja and a model whose chat template has tools",
 	}, {

@@ -3,7 +3,6 @@ package llm
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -76,13 +75,14 @@ func TestExtraHeadersAndFields(t *testing.T) {
 
 func TestWhatEachProviderNeeds(t *testing.T) {
 	history := []chat.Message{user("Go."), calling("a"), result("a", "ok")}
-	needs := []string{"prompt_cache_key", "cache_control", "skip_thought_signature_validator", `"reasoning_content":""`, "Api-Key"}
+	needs := []string{"prompt_cache_key", "cache_control", "skip_thought_signature_validator", `"reasoning_content":""`, "Api-Key", "return_progress"}
 	for _, test := range []struct{ provider, name, want string }{
 		{"", "m", ""},
 		{openAI, "m", "prompt_cache_key"},
 		{Azure, "m", "prompt_cache_key Api-Key"},
 		{openRouter, "openai/m", "prompt_cache_key"},
 		{openRouter, "anthropic/m", "prompt_cache_key cache_control"},
+		{llamaCpp, "m", "return_progress"},
 		{gemini, "m", "skip_thought_signature_validator"},
 		{deepSeek, "m", `"reasoning_content":""`},
 	} {
@@ -107,7 +107,7 @@ func documents(t *testing.T, header string, byURI map[string]string) (string, *a
 		if !found || !strings.HasSuffix(r.Header.Get(header), "k") {
 			w.WriteHeader(http.StatusNotFound)
 		}
-		io.WriteString(w, document)
+		fmt.Fprint(w, document)
 	}))
 	t.Cleanup(server.Close)
 	return server.URL + "/v1", &asked

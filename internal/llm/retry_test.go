@@ -176,11 +176,11 @@ func TestOnlySilenceHasALimit(t *testing.T) {
 		// The first token takes twice the limit, with signs of life on the way.
 		slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			for range 100 {
-				io.WriteString(w, ": working\n\n")
+				fmt.Fprint(w, ": working\n\n")
 				w.(http.Flusher).Flush()
 				time.Sleep(20 * time.Millisecond)
 			}
-			io.WriteString(w, modeltest.Events(delta(`"content":"Hi"`), `{"type":"response.output_text.delta","delta":"Hi"}`, `{"type":"response.completed"}`, "[DONE]"))
+			fmt.Fprint(w, modeltest.Events(delta(`"content":"Hi"`), `{"type":"response.output_text.delta","delta":"Hi"}`, `{"type":"response.completed"}`, "[DONE]"))
 		}))
 		defer slow.Close()
 		equal(t, "text", connect(t, nil, config.Model{API: api, BaseURL: slow.URL, IdleTimeout: new(1.0)}).ask().Message.Text, "Hi")
@@ -189,7 +189,7 @@ func TestOnlySilenceHasALimit(t *testing.T) {
 
 func TestWithheldHeadersHaveALimit(t *testing.T) {
 	mute := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
+		_, _ = io.Copy(io.Discard, r.Body)
 		<-r.Context().Done()
 	}))
 	defer mute.Close()
