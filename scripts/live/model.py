@@ -1,0 +1,83 @@
+"""Downloads SmolLM2 1.7B Instruct and writes it, at 8 bits a weight, as the GGUF file that is named."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from huggingface_hub import snapshot_download
+from numpy.typing import NDArray
+
+REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+Weights = NDArray[np.float32]
+
+
+def read_tensors(path: Path) -> Iterator[tuple[str, Weights]]:
+    """The safetensors package needs PyTorch for bfloat16, which is just the upper half of a float32."""
+    data = np.memmap(path, mode="r")
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    for name, tensor in json.loads(data[8:start].tobytes()).items():
+        if name != "__metadata__":
+            begin, end = tensor["data_offsets"]
+            halves = data[start + begin : start + end].view(np.uint16)
+            yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+
+
+def pair_rotary_rows(weights: Weights, heads: int) -> Weights:
+    """llama.cpp rotates neighbouring rows, where Transformers rotates the two halves of a head."""
+    return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+
+
+def add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(config["rope_theta"])
+
+
+def add_tokenizer(writer: gguf.GGUFWriter, source: Path) -> None:
+    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+    tokens = sorted(tokenizer["model"]["vocab"], key=tokenizer["model"]["vocab"].get)
+    control = {token["content"] for token in tokenizer["added_tokens"]}
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list(tokens)
+    writer.add_token_types([gguf.TokenType.CONTROL if t in control else gguf.TokenType.NORMAL for t in tokens])
+    gguf.SpecialVocab(source, load_merges=True).add_to_gguf(writer)
+
+
+def convert(source: Path, target: Path) -> None:
+    config = json.loads((source / "config.json").read_bytes())
+    writer = gguf.GGUFWriter(target, "llama")
+    add_architecture(writer, config)
+    add_tokenizer(writer, source)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    for name, weights in read_tensors(source / "model.safetensors"):
+        if name.endswith(("q_proj.weight", "k_proj.weight")):
+            weights = pair_rotary_rows(weights, config["num_attention_heads"])
+        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(names.get_name(name, (".weight",)) or name, gguf.quantize(weights, kind), raw_dtype=kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def main(target: Path) -> None:
+    files = ["model.safetensors", "config.json", "tokenizer*.json"]
+    with tempfile.TemporaryDirectory(dir=target.parent) as source:
+        snapshot_download(REPOSITORY, allow_patterns=files, local_dir=source)
+        convert(Path(source), Path(source, "model.gguf"))
+        Path(source, "model.gguf").replace(target)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs a command while llama-server serves a small open model on loopback. The command finds it
+# through OPENAI_BASE_URL and PILLION_MODEL.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+model=$root/.tools/models/smollm2-1.7b.gguf
+python=$root/.tools/python/model
+
+# CI=1 makes a missing program an error.
+CI=1 "$root/scripts/tools.sh" llama-server
+if [ ! -f "$model" ]; then
+  echo "Downloading SmolLM2 1.7B Instruct (Apache-2.0, 3.4 GB) from Hugging Face, to keep 1.8 GB as $model" >&2
+  mkdir -p "$(dirname "$model")"
+  python3 -m venv "$python"
+  "$python/bin/pip" install -q -r "$root/scripts/live/requirements.txt"
+  "$python/bin/python" "$root/scripts/live/model.py" "$model"
+fi
+
+log=$(mktemp)
+# Threads that spin while they wait make a busy machine several times slower.
+OMP_WAIT_POLICY=passive nice -n 15 "$root/.tools/bin/llama-server" --model "$model" --alias smollm2 \
+  --chat-template-file "$root/scripts/live/smollm2.jinja" --ctx-size 8192 --parallel 1 --temp 0.2 --n-predict 300 \
+  --host 127.0.0.1 --port 0 </dev/null >"$log" 2>&1 &
+server=$!
+# It heeds no other signal while it reads a long prompt.
+trap 'kill -KILL "$server" 2>/dev/null; rm -f "$log"' EXIT
+
+until url=$(grep -o 'listening on http://[0-9.:]*' "$log"); do
+  if ! kill -0 "$server" 2>/dev/null; then
+    echo "llama-server did not start:" >&2
+    tail -n 20 "$log" >&2
+    exit 1
+  fi
+  sleep 0.2
+done
+
+unset OPENAI_API_KEY
+OPENAI_BASE_URL=${url#listening on }/v1 PILLION_MODEL=smollm2 "$@"
