@@ -71,6 +71,19 @@ func TestForgottenSessionIsOpenedAgain(t *testing.T) {
 	}
 }
 
+func TestForgottenSessionSparesACallThatIsRunning(t *testing.T) {
+	t.Parallel()
+	for _, sse := range []bool{false, true} {
+		peer := mcptest.HTTP(t, script{Tools: holding().Tools, SSE: sse})
+		w := newWindow(t, entries{"s": peer.Entry()})
+		outcome := w.callAside(peer, "s", "hold")
+		peer.ForgetSessions()
+		w.call("s", "echo", "")
+		peer.Release()
+		must(t, <-outcome)
+	}
+}
+
 func TestRedirectToAnotherOriginIsNotFollowed(t *testing.T) {
 	t.Parallel()
 	other := mcptest.HTTP(t, echoing())

@@ -112,9 +112,6 @@ func (s *Session) request(ctx context.Context, caller Caller, send func(ctx cont
 	if !sent && errors.Is(err, ErrLost) {
 		return nil, fmt.Errorf("%w, so %w", err, ErrNotRun)
 	}
-	if errors.Is(err, errExpired) {
-		s.tap.end()
-	}
 	return nil, offerLinks(ctx, caller, err)
 }
 

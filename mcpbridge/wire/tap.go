@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strconv"
 	"sync"
@@ -122,7 +124,12 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 	} else if isRequest && request.Method == "notifications/cancelled" && t.session.remote.isStateless() {
 		return nil // there, closing the request is what cancels it
 	}
-	return t.Connection.Write(ctx, message)
+	err := t.Connection.Write(ctx, message)
+	if _, failedPost := errors.AsType[*url.Error](err); failedPost && t.session.sse {
+		// Unless it is marked so, the SDK ends the connection, and with it the other requests.
+		return errors.Join(err, &jsonrpc.Error{Code: codeRejected})
+	}
+	return err
 }
 
 func (t *tap) begin(ctx context.Context, caller Caller) *exchange {
