@@ -52,18 +52,20 @@ function activeUri(): vscode.Uri | undefined {
 
 /** The explorer passes all that is chosen in it; from an editor it is the file and its selected lines. */
 function mentions(uri: vscode.Uri | undefined, several: unknown): string {
-  if (Array.isArray(several)) return (several as vscode.Uri[]).map((one) => mention(one, "")).join(" ");
+  if (Array.isArray(several)) return (several as vscode.Uri[]).map(mention).join(" ");
   const file = uri ?? activeUri();
   const selection = activeSelection();
   if (file?.scheme !== "file") return "";
-  return mention(file, selection?.path === file.fsPath ? `:${selection.startLine}-${selection.endLine}` : "");
+  return (
+    mention(file) + (selection?.path === file.fsPath ? ` (lines ${selection.startLine}-${selection.endLine})` : "")
+  );
 }
 
-function mention(uri: vscode.Uri, lines: string): string {
+function mention(uri: vscode.Uri): string {
   const primary =
     vscode.workspace.getWorkspaceFolder(uri)?.index === 0 ? vscode.workspace.workspaceFolders?.[0] : undefined;
   const path = primary ? relative(primary.uri.fsPath, uri.fsPath) || "." : uri.fsPath;
-  const word = (process.platform === "win32" ? path.replaceAll("\\", "/") : path) + lines;
+  const word = process.platform === "win32" ? path.replaceAll("\\", "/") : path;
   return /\s/.test(word) ? `@"${word}"` : `@${word}`;
 }
 

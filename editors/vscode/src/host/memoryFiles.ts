@@ -13,7 +13,10 @@ export class MemoryFiles implements vscode.FileSystemProvider {
 
   /** Add keeps the file's path, from which the editor takes its language and breadcrumbs. */
   add(path: string, text: string, writable = false): vscode.Uri {
-    const uri = vscode.Uri.file(path).with({ scheme: this.scheme, query: crypto.randomUUID() });
+    const uri = vscode.Uri.file(vscode.workspace.asRelativePath(path)).with({
+      scheme: this.scheme,
+      query: crypto.randomUUID(),
+    });
     this.files.set(uri.query, { bytes: Buffer.from(text), mtime: Date.now(), writable });
     return uri;
   }

@@ -13,7 +13,7 @@ export const taskId = signal<string>();
 export const task = computed(() => tasks.value[taskId.value ?? ""]);
 export const running = computed(() => task.value?.status === "running");
 export const entries = signal<Signal<Entry>[]>([]);
-/** Choice is the mode and profile of the next new task. */
+/** Choice is the mode and profile that the user picked last, which a new task starts with. */
 export const choice = signal<TaskChoice>({ mode: "code" });
 
 const byId = new Map<number, Signal<Entry>>();
@@ -33,7 +33,6 @@ export function visit(id: string): void {
 
 export function newTask(): void {
   turn++;
-  if (task.value && !task.value.parentId) choice.value = { mode: task.value.mode, profile: task.value.profile };
   show(undefined, []);
 }
 
@@ -51,7 +50,7 @@ export function ensureTask(): Promise<string> {
 
 export function configure(change: TaskChoice): void {
   if (taskId.value) attempt(call("pillion/configure", { ...change, taskId: taskId.value }).then(learn));
-  else choice.value = { ...choice.value, ...change };
+  choice.value = { ...choice.value, ...change };
 }
 
 export function stop(): void {
@@ -91,7 +90,12 @@ on("pillion/entry", (entry) => {
   }
   const added = signal(entry);
   byId.set(entry.id, added);
-  entries.value = [...entries.value, added];
+  // Entries are in the order of their ids, which is not always that of their arrival.
+  entries.value = entries.value.toSpliced(
+    entries.value.findLastIndex((other) => other.peek().id < entry.id) + 1,
+    0,
+    added,
+  );
 });
 on("pillion/delta", (delta) => {
   const known = byId.get(delta.entryId);

@@ -10,7 +10,7 @@ import { baseName } from "../ui/format";
 import { Images } from "./Images";
 
 const chips: Record<CallStatus, { label: string; icon: string }> = {
-  waiting: { label: "Waiting", icon: "clock" },
+  waiting: { label: "Waiting", icon: "debug-pause" },
   running: { label: "Running", icon: "loading" },
   completed: { label: "Completed", icon: "check" },
   error: { label: "Error", icon: "error" },
@@ -66,9 +66,9 @@ export function CallCard({
   );
 }
 
-/** A folded card still shows what a command prints now, and how an error begins. */
-function Glimpse({ call: { status, output } }: { call: Call }) {
-  if (!output || (status !== "running" && status !== "error")) return null;
+/** A folded card still shows what a command prints now, how an error begins, and what the user answered. */
+function Glimpse({ call: { tool, status, output } }: { call: Call }) {
+  if (!output || (status !== "running" && status !== "error" && tool !== "ask_followup_question")) return null;
   const lines = output.trim().split("\n");
   return <pre class="glimpse">{(status === "running" ? lines.slice(-4) : lines.slice(0, 3)).join("\n")}</pre>;
 }

@@ -103,7 +103,7 @@ function Activity() {
         <div key={index} class="entry user queued">
           <p class="plain">{text}</p>
           <p class="muted small">
-            <Icon name="clock" /> Joins at the next step
+            <Icon name="clock" /> {status === "running" ? "Joins at the next step" : "Goes with your next message"}
           </p>
         </div>
       ))}
@@ -116,6 +116,11 @@ function Activity() {
         {status === "stopped" && (
           <>
             <Icon name="debug-stop" /> Stopped. Send a message to go on.
+          </>
+        )}
+        {status === "failed" && (
+          <>
+            <Icon name="debug-stop" /> Send a message to try again.
           </>
         )}
         {status === "completed" && <span class="unseen">Completed</span>}

@@ -1,9 +1,9 @@
 import type { RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { CompletionKind, Completions } from "../../protocol";
+import type { Completion, CompletionKind, Completions } from "../../protocol";
 import { call } from "../host";
 import { choice, task, taskId } from "../task";
-import { Listbox, listKey } from "../ui/Listbox";
+import { type Item, Listbox, listKey } from "../ui/Listbox";
 import { draft } from "./draft";
 
 const icons: Record<CompletionKind, string> = {
@@ -83,9 +83,20 @@ export function useCompletions(input: RefObject<HTMLTextAreaElement | null>) {
           {...list}
           id="completions"
           label="Completions"
-          items={offer.items.map((item) => ({ label: item.insert, icon: icons[item.kind], detail: item.detail }))}
+          items={offer.items.map((item) => toItem(item, offer.word))}
         />
       </div>
     ),
   };
+}
+
+/** What tells items apart comes first, since a sidebar cuts off the rest. */
+function toItem({ insert, kind, detail }: Completion, word: string): Item {
+  const icon = icons[kind];
+  if (kind === "file" || kind === "folder") {
+    const [, folder, label = insert] = /^@"?(.*\/)?([^/]+?\/?)"?$/.exec(insert) ?? [];
+    return { icon, label, detail: folder };
+  }
+  const narrowed = /^@mcp:([^:]+:)?/.exec(word)?.[0] ?? "";
+  return { icon, label: insert.startsWith(narrowed) ? insert.slice(narrowed.length) : insert, detail };
 }

@@ -72,7 +72,7 @@ export function Composer() {
 function placeholder(): string {
   if (question.value) return "Type your answer";
   if (running.value) return "Add to the running task";
-  return entries.value.length > 0 ? "Send a follow-up" : "Describe a task, @ to mention, / for commands";
+  return entries.value.length > 0 ? "Send a follow-up" : "Describe a task";
 }
 
 function lastMessage(): string {

@@ -66,7 +66,7 @@ export function TaskRow({ task: listed }: { task: Task }) {
     if (page === "chat") focusComposer();
   }
   return (
-    <li class="list-row">
+    <li class="list-row task-row">
       <button class="grow" title={task.title} onClick={() => attempt(open("chat"))}>
         <span class={task.status} title={task.status}>
           <Icon name={statusIcons[task.status]} />

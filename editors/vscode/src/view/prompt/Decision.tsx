@@ -31,10 +31,15 @@ export function Decision({ prompt, answer }: AnswerProps) {
         />
       )}
       <div class="buttons">
-        <button class="primary" title={`${yes} (${shortcut})`} aria-disabled={!ready} onClick={() => approve()}>
+        <button
+          class={words ? "secondary" : "primary"}
+          title={`${yes} (${shortcut})`}
+          aria-disabled={!ready}
+          onClick={() => approve()}
+        >
           {yes}
         </button>
-        <button class="secondary" onClick={deny}>
+        <button class={words ? "primary" : "secondary"} onClick={deny}>
           {no}
         </button>
       </div>
@@ -44,8 +49,9 @@ export function Decision({ prompt, answer }: AnswerProps) {
             {label}
           </button>
         ))}
-        {prompt.kind === "approval" && words === undefined && (
-          <button class="link" onClick={() => setWords("")}>
+        {/* This stays in place, or a double click would land on a grant. */}
+        {prompt.kind === "approval" && (
+          <button class="link" onClick={() => setWords(words ?? "")}>
             Deny with a message…
           </button>
         )}

@@ -90,14 +90,15 @@ function PromptCard({ prompt, behind }: { prompt: OpenPrompt; behind: number }) 
         )}
       </header>
       <Origin prompt={prompt} />
-      {(prompt.detail || prompt.url) && (
+      {Input !== Decision && <p class="plain">{prompt.detail}</p>}
+      {Input === Decision && (prompt.detail || prompt.url) && (
         <div class="prompt-detail">
           {prompt.detail && <Code text={prompt.detail} language={prompt.language} />}
           {prompt.url && !prompt.detail?.includes(prompt.url) && <Code text={prompt.url} />}
         </div>
       )}
       <Files prompt={prompt} />
-      {prompt.reason && <p class="muted small">{prompt.reason}</p>}
+      {prompt.reason && <p class="muted small sentence">{prompt.reason}</p>}
       <Input prompt={prompt} answer={(answer) => submit(prompt, answer)} />
     </section>
   );

@@ -4,10 +4,10 @@ import { attempt, refresh, state } from "../state";
 import { Check, Fold } from "../ui/controls";
 
 const switches: { name: keyof AutoApprove; label: string; hint: string }[] = [
-  { name: "edit", label: "Edits", hint: "in the workspace, but never to config" },
-  { name: "command", label: "Commands", hint: "that begin as one you allowed" },
-  { name: "mcp", label: "MCP", hint: "tools marked Always allow, and resources" },
-  { name: "modes", label: "Modes", hint: "switches and subtasks that gain no access" },
+  { name: "edit", label: "Edits", hint: "In the workspace, but never to config" },
+  { name: "command", label: "Commands", hint: "Those that you have allowed" },
+  { name: "mcp", label: "MCP", hint: "Tools marked Always allow, and resources" },
+  { name: "modes", label: "Modes", hint: "Mode switches and subtasks" },
 ];
 
 const set = (name: keyof AutoApprove) => (on: boolean) => call("pillion/setAutoApprove", { name, on }).then(refresh);
@@ -23,7 +23,7 @@ export function AutoApproveFold() {
       </Check>
       {switches.map(({ name, label, hint }) => (
         <Check key={name} checked={now[name]} disabled={!now.enabled} onChange={set(name)}>
-          {label} <span class="muted">{hint}</span>
+          {label} <span class="muted small">{hint}</span>
         </Check>
       ))}
       <button class="link" onClick={() => attempt(call("command", { name: "openSettings" }))}>

@@ -123,7 +123,7 @@ function Timeout({ server }: { server: Server }) {
       attempt(saved(call("pillion/setTimeout", { server: server.name, seconds: input.valueAsNumber })));
   }
   return (
-    <label class="row timeout">
+    <label class="row timeout" title="From 1 second to 1 hour, for a start plus a call">
       Timeout
       <input
         key={server.timeout}
@@ -134,7 +134,7 @@ function Timeout({ server }: { server: Server }) {
         defaultValue={server.timeout}
         onChange={(event) => change(event.currentTarget)}
       />
-      <span class="muted clip">seconds, 1 to 3600</span>
+      <span class="muted clip">seconds</span>
     </label>
   );
 }

@@ -78,15 +78,14 @@ function Tool({
     <li class={on ? "tool" : "tool off"}>
       <Check label={`Enable ${tool.name}`} checked={on} onChange={enable} />
       <div class="grow">
-        <div class="tool-head">
-          <button class="tool-name" aria-expanded={open} onClick={() => setOpen(!open)}>
-            {tool.name}
-            <Icon name={open ? "chevron-down" : "chevron-right"} />
-          </button>
-          {server && on && <AlwaysAllow server={server} tool={tool} />}
-        </div>
+        <button class="tool-name" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {tool.name}
+          <Icon name={open ? "chevron-down" : "chevron-right"} />
+        </button>
+
         {tool.changed && <p class="amended small">Changed since you allowed it, so it asks again.</p>}
         <p class={open ? "muted small plain" : "muted small clip"}>{tool.description}</p>
+        {server && on && <AlwaysAllow server={server} tool={tool} />}
         {open && <Parameters schema={tool.schema} />}
       </div>
     </li>

@@ -5,13 +5,13 @@ import type { Server } from "../../protocol";
 import { call } from "../host";
 import { revision } from "../state";
 
-const list = signal<Server[]>();
+const list = signal<{ taskId?: string; servers: Server[] }>();
 let listedFor: string | undefined;
 
 async function load(): Promise<void> {
   const taskId = listedFor;
   const { servers } = await call("pillion/servers", { taskId });
-  if (taskId === listedFor) list.value = servers;
+  if (taskId === listedFor) list.value = { taskId, servers };
 }
 
 /** UseServers keeps the list current for the page on show, as one conversation sees it if a task is given. */
@@ -25,7 +25,7 @@ export function useServers(taskId?: string): { servers?: Server[]; error?: strin
       (failure: unknown) => setError(messageOf(failure)),
     );
   }, [taskId, version]);
-  return { servers: listedFor === taskId ? list.value : undefined, error };
+  return { servers: list.value?.taskId === taskId ? list.value?.servers : undefined, error };
 }
 
 /** Saved resolves once the list shows the change. */
