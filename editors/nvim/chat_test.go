@@ -66,6 +66,19 @@ func TestStop(t *testing.T) {
 	})
 }
 
+func TestStopWhileNeovimIsBusy(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.script(modeltest.Reply{Text: "Half an answer", Hold: make(chan struct{})})
+		e.start()
+		e.chat("talk")
+		e.see("Half an answer")
+		e.keys("<Cmd>call writefile([''], 'busy') | while 1 | endwhile<CR>")
+		e.expectFile("busy", "\n")
+		e.keys("<C-c>")
+		e.idle()
+	})
+}
+
 func TestMentionsAndCommands(t *testing.T) {
 	inEachNeovim(t, func(_ *testing.T, e *editor) {
 		e.write(serversFile, testkit.JSON(e.everything()))

@@ -13,7 +13,7 @@ import (
 	"pillion/internal/testkit/modeltest"
 )
 
-const patience = time.Minute
+const patience = 20 * time.Second
 
 type object = testkit.Object
 

@@ -1,10 +1,13 @@
 package nvim_test
 
 import (
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"pillion/internal/testkit"
+	"pillion/internal/testkit/mcptest"
 )
 
 func TestTogglesPersist(t *testing.T) {
@@ -45,6 +48,26 @@ func TestTogglesPersist(t *testing.T) {
 		e.keys("ggt")
 		e.see("everything – disabled")
 		e.expectInFile(serversFile, `"disabled":true`)
+	})
+}
+
+func TestAddARemoteServerAndSignIn(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		peer := mcptest.HTTP(t, mcptest.Script{Tools: mcptest.Tools("whoami")}, new(mcptest.Authority).Guard)
+		opened := e.recordOpened()
+		e.script()
+		e.start()
+		e.keys(":Pillion servers<CR>")
+		e.see("playwright")
+		e.keys(fmt.Sprintf("Acloud<CR>%s<CR><CR>", peer.Entry()["url"]))
+		e.see("[x] cloud")
+		e.keys("gg<CR>S")
+		e.answer("y open", "y")
+		page, err := http.Get(e.lua("return " + opened))
+		check(t, err)
+		check(t, page.Body.Close())
+		e.see("[x] whoami")
+		e.expect("vim.bo.filetype", "pillion-servers")
 	})
 }
 

@@ -6,13 +6,13 @@ import (
 	"testing"
 )
 
-func (e *editor) killSidecar() {
+func (e *editor) signalSidecar(signal os.Signal) {
 	e.t.Helper()
 	pid, err := strconv.Atoi(e.lua("return vim.api.nvim_get_proc_children(vim.fn.getpid())[1]"))
 	check(e.t, err)
 	process, err := os.FindProcess(pid)
 	check(e.t, err)
-	check(e.t, process.Kill())
+	check(e.t, process.Signal(signal))
 }
 
 func TestTheTaskOutlivesSidecarAndEditor(t *testing.T) {
@@ -25,7 +25,7 @@ func TestTheTaskOutlivesSidecarAndEditor(t *testing.T) {
 		e.see("First answer.")
 		e.keys("run it<CR>a draft")
 		e.see("C-g then")
-		e.killSidecar()
+		e.signalSidecar(os.Kill)
 		e.seeGone("C-g then")
 		e.idle()
 		e.keys("<CR>")
@@ -61,6 +61,9 @@ func TestAMissingOrBrokenProgram(t *testing.T) {
 		e.keys("<Esc>:lua vim.g.pillion = { binary = vim.g.good }<CR>A<CR>")
 		e.modelGot(0, "keep this")
 		e.see("Found.")
+
+		e.signalSidecar(os.Interrupt)
+		e.see("was restarted")
 	})
 }
 

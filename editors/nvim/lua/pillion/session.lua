@@ -38,7 +38,7 @@ local function redraw_after(delay)
   vim.defer_fn(function()
     redraw_due = false
     vim.api.nvim_exec_autocmds("User", { pattern = "PillionChanged", modeline = false })
-    vim.cmd("redrawstatus!")
+    pcall(vim.cmd.redrawstatus, { bang = true }) -- CTRL-C may interrupt it.
   end, delay)
 end
 
@@ -309,8 +309,10 @@ function M.follow_directory(done)
     return done()
   end
   sidecar.stop(function()
-    sidecar.root, current = directory, nil
-    M.state, M.tasks, M.recent, transcripts = nil, {}, {}, {}
+    if sidecar.root ~= directory then
+      sidecar.root, current = directory, nil
+      M.state, M.tasks, M.recent, transcripts = nil, {}, {}, {}
+    end
     done()
   end)
 end

@@ -14,7 +14,8 @@ local CRASH_LOOP_MS = 10000
 ---@field unsent fun()[]
 ---@field unanswered table<fun(message: string), true>
 ---@field problem? string Why the plugin ended it.
----@field successor? fun() Runs once it has ended on request.
+---@field dismissed? boolean Whether Neovim told it to end, as :lsp stop does.
+---@field successors fun()[] They run once it has ended on request.
 
 ---@type pillion.Process?
 local process
@@ -49,18 +50,19 @@ local function on_exit(ended, code, signal)
   if vim.v.exiting ~= vim.NIL then
     return
   end
-  process = nil
+  process = process ~= ended and process or nil
   local problem, restart
-  if not ended.successor and (ended.problem or not ended.client or code ~= 0 or signal ~= 0) then
+  if #ended.successors == 0 and not ended.dismissed then
     problem, restart = explain(ended, signal ~= 0 and "signal " .. signal or "exit code " .. code)
   end
   for fail in pairs(ended.unanswered) do
     fail(problem or "Pillion stopped before it answered.")
   end
   require("pillion.handlers").ended(problem)
-  if ended.successor then
-    ended.successor()
-  elseif restart then
+  for _, successor in ipairs(ended.successors) do
+    successor()
+  end
+  if restart then
     require("pillion.session").refresh()
   end
 end
@@ -87,10 +89,15 @@ local function spawn(binary, dispatchers)
     end,
   })
   local rpc = vim.lsp.rpc.start({ binary, "serve" }, own, { cwd = M.root })
-  started = { terminate = rpc.terminate, unsent = {}, unanswered = {} }
+  started = { terminate = rpc.terminate, unsent = {}, unanswered = {}, successors = {} }
   process = started
   local request = rpc.request
+  rpc.terminate = function()
+    started.dismissed = true
+    started.terminate()
+  end
   rpc.request = function(method, params, callback, ...)
+    started.dismissed = started.dismissed or method == "shutdown"
     return request(method, params, function(err, ...)
       -- Neovim would raise this error with a stack trace, and leave the process running.
       if err and method == "initialize" then
@@ -204,7 +211,7 @@ function M.stop(done)
   if not running then
     return done()
   end
-  running.successor = done
+  table.insert(running.successors, done)
   if not running.client then
     return running.terminate()
   end

@@ -10,13 +10,39 @@ local transcript = require("pillion.chat.transcript")
 
 local M = {}
 
-local function redraw()
+--- A CTRL-C that comes while Neovim is busy, as it often is during an answer, interrupts it and skips our mapping.
+local function on_interrupt()
+  local mode = vim.api.nvim_get_mode().mode
+  if (mode == "n" or mode == "i") and vim.fn.maparg("<C-c>", mode, false, true).desc == "Pillion: stop the task" then
+    session.stop()
+  end
+end
+
+vim.on_key(function(key)
+  if key == "\3" and vim.startswith(vim.bo.filetype, "pillion") and vim.api.nvim_get_mode().mode:match("^[ni]$") then
+    vim.schedule(on_interrupt)
+  end
+end, vim.api.nvim_create_namespace("pillion.chat"))
+
+local function draw()
   local wins = layout.windows()
   if wins then
     transcript.draw(wins.transcript)
     input.decorate(wins.input)
     bars.draw(wins)
   end
+end
+
+local function redraw()
+  local ok, failure = xpcall(draw, debug.traceback)
+  if ok then
+    return
+  end
+  local problem = tostring(failure)
+  transcript.forget_drawing()
+  assert(problem:find("Keyboard interrupt") or problem:find("Interrupted"), problem)
+  vim.schedule(on_interrupt)
+  session.touch()
 end
 
 local group = vim.api.nvim_create_augroup("pillion.chat", {})

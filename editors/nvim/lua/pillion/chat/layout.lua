@@ -14,9 +14,11 @@ M.covered_rows = 0
 -- stylua: ignore
 local plain = {
   number = false, relativenumber = false, signcolumn = "no", foldcolumn = "0", statuscolumn = " ", colorcolumn = "",
-  list = false, spell = false, cursorline = false, cursorcolumn = false, foldenable = false, diff = false,
+  spell = false, cursorline = false, cursorcolumn = false, foldenable = false, diff = false,
   scrollbind = false, cursorbind = false, wrap = true, linebreak = true, breakindent = true, showbreak = "NONE",
   smoothscroll = true, scrolloff = 0, winfixwidth = true, fillchars = "eob: ",
+  -- A paragraph that begins above the window gets this mark, where "<<<" would hide three letters.
+  list = true, listchars = "tab:  ,precedes:…",
 }
 
 --- Returns the windows, if they are in this tab.

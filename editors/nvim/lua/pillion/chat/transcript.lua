@@ -21,6 +21,11 @@ local parser
 --- Whether the window showed the end when it was last drawn, and its height then.
 local last_view = { following = true, height = 0 }
 
+--- Has the next drawing take nothing in the buffer for granted.
+function M.forget_drawing()
+  drawn = {}
+end
+
 ---@param keys pillion.Key[]
 ---@return integer buf
 function M.buffer(keys)
@@ -28,7 +33,7 @@ function M.buffer(keys)
     return buf
   end
   buf = window.buffer("pillion://chat")
-  drawn = { { canvas = require("pillion.ui.canvas").new():line({}) } }
+  M.forget_drawing()
   window.map(buf, keys)
   vim.bo[buf].formatlistpat = [[^\s*\(\d\+[.)]\|[-*›○●✓]\)\s\+]]
   vim.treesitter.language.register("markdown", "pillion")
@@ -198,6 +203,9 @@ function M.at_cursor()
   local place = vim.iter(M.outline()):rfind(function(candidate)
     return candidate.first <= cursor
   end)
+  if not place then
+    return nil, {}, cursor
+  end
   return place.block.entry, place.block.canvas.items[cursor - place.first + 1] or {}, place.line
 end
 

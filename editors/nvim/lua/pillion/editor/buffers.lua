@@ -1,6 +1,9 @@
 --- Keeps the sidecar and the user's file buffers in step.
 local M = {}
 
+-- Sending a larger buffer would stall the editor.
+local SYNC_LIMIT_BYTES = 32 * 2 ^ 20
+
 ---@param buf integer
 ---@return boolean
 local function is_file(buf)
@@ -65,7 +68,7 @@ local function attach(client, buf)
     return
   elseif vim.bo[buf].filetype == "pillion-input" then
     vim.lsp.buf_attach_client(buf, client.id)
-  elseif is_file(buf) then
+  elseif is_file(buf) and vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) <= SYNC_LIMIT_BYTES then
     -- Pillion completes only in the chat. Seeing the capability, Neovim would replace the file's 'omnifunc'.
     local capabilities = assert(client.server_capabilities)
     local completion = capabilities.completionProvider
