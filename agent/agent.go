@@ -57,10 +57,10 @@ type Agent struct {
 	fitter  schema.Fitter
 	// keysLearnt is the version of the settings whose keys the masker has.
 	keysLearnt atomic.Int64
-	// declined holds the project definitions that the user refused, so that they are asked once a launch.
+	// declined holds the project definitions that are not to be asked about again.
 	declined sync.Map
-	// toldDown holds the names of the servers that the user has been told are down.
-	toldDown sync.Map
+	// toldMissing holds the servers that the user has been told are down or slow.
+	toldMissing sync.Map
 
 	lifetime context.Context
 	end      context.CancelFunc

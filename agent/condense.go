@@ -17,62 +17,10 @@ import (
 //go:embed prompts/condense.md
 var condensePrompt string
 
-// Shares of the context window, in percent.
-const (
-	condenseAt = 80
-	// worthCondensing keeps a prompt that nearly fills the window by itself from condensing every round.
-	worthCondensing = 10
-	// The rest are shares of the room that the system prompt and the tools leave.
-	recentShare   = 25
-	requestsShare = 20
-	summaryShare  = 15
-)
-
-// fit returns the request with a history that has room in the window. After an overflow it must get smaller.
-func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool) (chat.Request, error) {
-	request.Messages = nil
-	window, fixed := r.window(), r.tokens(estimate(request))
-	request.Messages = r.history.messages()
-	if r.tokens(estimate(request)) <= window*condenseAt/100 {
-		return request, nil
-	}
-	room := max(window-fixed, window/10)
-	old := r.history.items[:r.recentFrom(room*recentShare/100)]
-	gain := 0
-	for _, it := range old {
-		if it.step.Kind != api.EntrySummary || overflowed {
-			gain += r.tokens(estimateMessages(it.messages))
-		}
-	}
-	if gain == 0 && overflowed && r.tokens(estimate(request)) > window {
-		return request, fmt.Errorf("the message, with %d tokens of instructions and tools, does not fit the model's context window; "+
-			"shorten it, switch off some MCP tools, or choose a model with a larger window", fixed)
-	}
-	if gain == 0 || !overflowed && gain < window*worthCondensing/100 {
-		return request, nil
-	}
-	err := r.condense(ctx, old, room)
-	request.Messages = r.history.messages()
-	return request, err
-}
-
-// recentFrom returns where the items begin that stay as they are. A message that waits for its answer always stays.
-func (r *runner) recentFrom(budget int) int {
-	for i, it := range slices.Backward(r.history.items) {
-		budget -= r.tokens(estimateMessages(it.messages))
-		unanswered := i == len(r.history.items)-1 && it.step.Kind == api.EntryUser
-		if it.step.Kind == api.EntrySummary || budget < 0 && !unanswered {
-			return i + 1
-		}
-	}
-	return 0
-}
-
 // condense replaces the oldest items with one that holds the user's requests, a summary and the todo list.
 func (r *runner) condense(ctx context.Context, old []item, room int) error {
 	r.task.setActivity("Condensing the conversation")
-	characters := func(share int) int { return int(float64(room*share/100*4) / r.endpoint.scale) }
-	summary, err := r.summarize(ctx, old, characters(summaryShare))
+	summary, err := r.summarize(ctx, old, r.characters(room*summaryShare/100))
 	if err != nil {
 		return err
 	}
@@ -82,7 +30,7 @@ func (r *runner) condense(ctx context.Context, old []item, room int) error {
 		step.Through = last.Through
 	}
 	step.ForModel = "[A note from Pillion] The earlier part of this conversation was condensed.\n\n# What the user has asked, oldest first\n" +
-		r.history.requestsThrough(step.Through, characters(requestsShare)) +
+		r.history.requestsThrough(step.Through, r.characters(room*requestsShare/100)) +
 		"\n# What has happened\n" + summary + "\n" + todoSection(r.task.state().Todos) + "\nGo on from here."
 	if err := r.record(&step); err != nil {
 		return err
@@ -126,7 +74,7 @@ func transcriptOf(items []item) string {
 	for _, it := range items {
 		for _, message := range it.messages {
 			if it.step.Kind != api.EntrySummary {
-				message.Text = plain.Cut(message.Text, longestMessage)
+				message.Text = ends(message.Text, longestMessage, "\n…\n")
 			}
 			fmt.Fprintf(&text, "[%s]\n%s\n", message.Role, message.Text)
 			for _, call := range message.Calls {

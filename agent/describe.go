@@ -38,6 +38,9 @@ func approvalPrompt(act action.Action) api.Prompt {
 func intentOf(act action.Action) string {
 	switch act.Kind {
 	case action.Edit:
+		if len(act.Changes) > 3 {
+			return fmt.Sprintf("change %d files: %s", len(act.Changes), plain.Line(act.Title, 200))
+		}
 		return editIntent(act.Changes)
 	case action.Run:
 		if act.Command.Background {

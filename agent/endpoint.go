@@ -21,6 +21,8 @@ type endpoint struct {
 	client *llm.Client
 	// scale is the endpoint's count of the last request over our estimate of it.
 	scale float64
+	// bound is the window as an overflow showed it. It lasts one turn, since the user may then mend the cause.
+	bound int
 }
 
 func profileOf(settings config.Settings, task store.TaskState) string {
@@ -63,7 +65,7 @@ func (a *Agent) learnKeys(settings config.Snapshot[config.Settings]) {
 			}
 		}
 		if key, ok := a.expandVariables(model.APIKey); ok {
-			a.Vault.Masker().Add(key)
+			a.Vault.Masker().AddNamed("apiKey", key)
 		}
 	}
 	a.keysLearnt.Store(int64(settings.Version))

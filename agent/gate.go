@@ -1,15 +1,19 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"pillion/approval"
 	"pillion/internal/action"
 	"pillion/internal/api"
 	"pillion/internal/config"
 	"pillion/internal/plain"
+	"pillion/internal/secrets"
 	"pillion/internal/store"
 	"pillion/tools"
 )
@@ -109,10 +113,23 @@ func (r *runner) permit(group action.Group, act action.Action) error {
 			return forbidden{err}
 		}
 	}
+	if spreadsMask(act) {
+		return fmt.Errorf("%s stands for a secret that you cannot see or use, and would take its place; leave that part alone", secrets.Mask)
+	}
 	if decision, _ := r.decide(act); decision.Verdict == approval.Deny {
 		return forbidden{errors.New("refused: " + decision.Reason)}
 	}
 	return nil
+}
+
+// spreadsMask covers what the tools that write text and run commands do not check themselves.
+func spreadsMask(act action.Action) bool {
+	if act.Kind == action.MCPTool {
+		return bytes.Contains(act.MCP.Arguments, []byte(secrets.Mask))
+	}
+	return slices.ContainsFunc(act.Changes, func(change action.Change) bool {
+		return change.Operation == action.Create && strings.Contains(change.Path.Rel, secrets.Mask) || strings.Contains(change.To.Rel, secrets.Mask)
+	})
 }
 
 func (r *runner) decide(act action.Action) (approval.Decision, config.AutoApprove) {

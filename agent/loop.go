@@ -47,7 +47,7 @@ func runTurn(ctx context.Context, turn *Turn, depth int) {
 	r.tools = slices.Concat(r.Tools, r.mcp.Tools(), tools.Control(r))
 	for {
 		text, err := contained(r.Agent, func() (string, error) { return r.converse(ctx) })
-		if r.task.finish(r.outcome(ctx, text, err)) {
+		if r.task.finish(turn, r.outcome(ctx, text, err)) {
 			break
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"pillion/internal/action"
@@ -74,23 +76,36 @@ func (e *enricher) mentions(ctx context.Context) error {
 	return nil
 }
 
-func (e *enricher) mentionPath(ctx context.Context, spellings ...string) error {
-	for _, name := range spellings {
-		path, err := e.Workspace.Resolve(e.task.id, name)
-		if err != nil || name == "" {
+// mentionPath takes other tools' spellings too: a / for the workspace, and lines as :10-20 or #L10.
+func (e *enricher) mentionPath(ctx context.Context, name, bare string) error {
+	parts := regexp.MustCompile(`^(.*?)(?:(?::|#L)(\d{1,9})(?:-L?(\d{1,9})|:\d+)?)?$`).FindStringSubmatch(bare)
+	for _, spelling := range []string{strings.TrimPrefix(name, "/"), strings.TrimPrefix(bare, "/"), strings.TrimPrefix(parts[1], "/"), name, bare, parts[1]} {
+		path, err := e.Workspace.Resolve(e.task.id, spelling)
+		if err != nil || spelling == "" {
 			continue
 		}
-		if info, err := os.Stat(path.Abs); err == nil && info.IsDir() {
-			return e.use(ctx, name, "list_files", map[string]string{"path": name})
-		} else if err == nil {
-			return e.use(ctx, name, "read_file", map[string]string{"path": name})
+		arguments := map[string]any{"path": spelling}
+		info, err := os.Stat(path.Abs)
+		if err == nil && info.IsDir() {
+			return e.use(ctx, spelling, "list_files", arguments)
 		}
+		if _, unsaved := e.Workspace.Unsaved()[path.Abs]; err != nil && !unsaved {
+			continue
+		}
+		if last, err := strconv.Atoi(parts[3]); err == nil && !strings.HasSuffix(spelling, parts[3]) {
+			first, _ := strconv.Atoi(parts[2])
+			arguments["offset"], arguments["limit"] = max(first, 1), max(last-first+1, 1)
+		}
+		return e.use(ctx, spelling, "read_file", arguments)
+	}
+	if strings.Contains(bare, "/") && filepath.Ext(parts[1]) != "" {
+		return e.notice("@" + bare + " names no file, so nothing was attached.")
 	}
 	return nil
 }
 
 // use runs a tool for a mention. The user may show files to any mode, but a server only to one that reaches it.
-func (e *enricher) use(ctx context.Context, name, toolName string, arguments map[string]string) error {
+func (e *enricher) use(ctx context.Context, name, toolName string, arguments map[string]any) error {
 	tool, ok := e.tool(toolName)
 	if !ok {
 		return e.notice("@" + name + " needs one of Pillion's editor plugins, and was left out.")
@@ -132,10 +147,10 @@ func (e *enricher) mentionMCP(ctx context.Context, name string) error {
 			bare = rest
 		}
 		e.mentioned = append(e.mentioned, mention{server: server.Name, uri: bare})
-		return e.use(ctx, bare, "access_mcp_resource", map[string]string{"server_name": server.Name, "uri": bare})
+		return e.use(ctx, bare, "access_mcp_resource", map[string]any{"server_name": server.Name, "uri": bare})
 	case bare == "" || !server.Listed:
 		e.mentioned = append(e.mentioned, mention{server: server.Name})
-		return e.use(ctx, "the MCP server "+server.Name, "find_mcp_tools", map[string]string{"server_name": server.Name})
+		return e.use(ctx, "the MCP server "+server.Name, "find_mcp_tools", map[string]any{"server_name": server.Name})
 	default:
 		return e.unusableMention(name, err)
 	}

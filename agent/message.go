@@ -19,21 +19,21 @@ const subtaskNote = "\n\n[A note from Pillion] You are a subtask. Your last repl
 func (r *runner) admitQueue(ctx context.Context) error {
 	for i := 0; ; i++ {
 		state := r.task.state()
-		if len(state.Queue) == 0 {
-			return nil
+		if len(state.Queue) == 0 || ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if i == 0 {
 			r.rounds, r.failures, r.mentioned = 0, nil, nil
 		}
-		if err := r.admit(ctx, state.Queue[0], state.Todos); err != nil {
+		if err := r.admit(ctx, state.Queue[0], state.TaskState); err != nil {
 			return err
 		}
 	}
 }
 
-func (r *runner) admit(ctx context.Context, message store.Queued, todos []api.Todo) (err error) {
+func (r *runner) admit(ctx context.Context, message store.Queued, found store.TaskState) (err error) {
 	r.task.beginAdmitting(message.ID)
-	step := store.Step{Kind: api.EntryUser, Text: message.Text, Todos: todos, Origin: message.ID}
+	step := store.Step{Kind: api.EntryUser, Text: message.Text, Todos: found.Todos, Mode: found.Mode, Origin: message.ID}
 	if half := r.halfAdmitted; half.Origin == message.ID {
 		step.ID, step.TaskID, step.Time = half.ID, half.TaskID, half.Time
 	} else if err := r.record(&step); err != nil {
@@ -110,7 +110,7 @@ func (e *enricher) editorContext(ctx context.Context, message api.Message) error
 
 func (e *enricher) selection(ctx context.Context, selection api.Selection) error {
 	act := action.Action{Kind: action.Internal}
-	file := "an unnamed buffer"
+	file := "(no file)"
 	if selection.Path != "" {
 		path, err := e.Workspace.Resolve(e.task.id, selection.Path)
 		if err != nil {

@@ -32,17 +32,23 @@ func (r *runner) enterMode(ctx context.Context) (modes.Mode, error) {
 		return mode.ReachesServer(server.Name, server.Modes) && !isOff(off, server.Name, "")
 	}
 	r.mcp.Turn.Discover(ctx, wanted)
-	return mode, cmp.Or(ctx.Err(), r.reportDown(wanted))
+	return mode, cmp.Or(ctx.Err(), r.reportMissing(wanted))
 }
 
-// reportDown tells the user, once a launch, of each server that the task has to do without.
-func (r *runner) reportDown(wanted func(api.Server) bool) error {
+// reportMissing tells the user, once a launch, of each server that the task has to do without.
+func (r *runner) reportMissing(wanted func(api.Server) bool) error {
 	for _, server := range r.Hub.Servers() {
-		if server.State != api.ServerError || !wanted(server) {
+		why := plain.Line(server.Error, 400)
+		if server.State == api.ServerStarting && !server.Listed {
+			why = fmt.Sprintf(`it is slow to start, and joins once it has been listed; "pillion mcp test %s" waits for that`, word(server.Name))
+		} else if server.State != api.ServerError {
 			continue
 		}
-		if _, told := r.toldDown.LoadOrStore(server.Name, true); !told {
-			if err := r.notice(fmt.Sprintf("Going on without %s: %s", word(server.Name), plain.Line(server.Error, 400))); err != nil {
+		if !wanted(server) {
+			continue
+		}
+		if _, told := r.toldMissing.LoadOrStore(server.Name+" "+string(server.State), true); !told {
+			if err := r.notice(fmt.Sprintf("Going on without %s: %s", word(server.Name), why)); err != nil {
 				return err
 			}
 		}

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	maxMessageSize = 4 << 20
+	// MaxMessageSize is the most bytes in a message, its selection included.
+	MaxMessageSize = 4 << 20
 	maxImageSize   = 20 << 20
 	titleLength    = 100
 )
@@ -33,8 +34,10 @@ type Outcome struct {
 type Turn struct {
 	task *task
 	user User
-	stop context.CancelFunc
-	done chan struct{}
+	// stopping is closed by stop.
+	stopping <-chan struct{}
+	stop     context.CancelFunc
+	done     chan struct{}
 	// outcome is set before done is closed.
 	outcome Outcome
 }
@@ -53,7 +56,16 @@ func (t *Turn) Wait(ctx context.Context) Outcome {
 	return t.outcome
 }
 
-// Send stores a message and starts a turn for it. If the task has a turn, the message joins that one.
+func (t *Turn) isStopping() bool {
+	select {
+	case <-t.stopping:
+		return true
+	default:
+		return false
+	}
+}
+
+// Send stores a message and starts a turn for it. If the task has a turn that is not being stopped, the message joins that one.
 func (a *Agent) Send(message api.Message, user User) (*Turn, error) {
 	if err := errors.Join(checkMessage(message), a.checkMode(message.Mode)); err != nil {
 		return nil, usageError{err}
@@ -93,8 +105,8 @@ func checkMessage(message api.Message) error {
 	switch {
 	case strings.TrimSpace(message.Text) == "" && len(message.Images) == 0:
 		return errors.New("the message is empty")
-	case size > maxMessageSize:
-		return fmt.Errorf("the message is over %d MiB; put the text in a file and mention it", maxMessageSize>>20)
+	case size > MaxMessageSize:
+		return fmt.Errorf("the message is over %d MiB; put the text in a file and mention it", MaxMessageSize>>20)
 	}
 	for _, image := range message.Images {
 		if len(image.Data) > maxImageSize || imageExtension(http.DetectContentType(image.Data)) == "" {
@@ -133,12 +145,19 @@ func (t *task) startOrJoin(ctx context.Context, message store.Queued, user User,
 			task.Undos = nil
 		}
 	})
-	if err != nil || t.turn != nil {
-		return t.turn, false, err
+	previous := t.turn
+	if err != nil || previous != nil && !previous.isStopping() {
+		return previous, false, err
 	}
 	ctx, stop := context.WithCancel(ctx)
-	turn = &Turn{task: t, user: user, stop: stop, done: make(chan struct{})}
-	if !t.agent.spawn(func() { runTurn(ctx, turn, depth) }) {
+	turn = &Turn{task: t, user: user, stopping: ctx.Done(), stop: stop, done: make(chan struct{})}
+	spawned := t.agent.spawn(func() {
+		if previous != nil {
+			<-previous.done
+		}
+		runTurn(ctx, turn, depth)
+	})
+	if !spawned {
 		stop()
 		return nil, false, errClosing
 	}
@@ -148,9 +167,13 @@ func (t *task) startOrJoin(ctx context.Context, message store.Queued, user User,
 }
 
 // finish ends the turn, unless it completed and a message has come meanwhile.
-func (t *task) finish(outcome Outcome) (finished bool) {
+func (t *task) finish(turn *Turn, outcome Outcome) (finished bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if turn != t.turn {
+		turn.outcome = outcome // the next turn has the task already
+		return true
+	}
 	if outcome.Status == api.TaskCompleted && len(t.record.Queue) > 0 {
 		return false
 	}

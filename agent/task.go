@@ -192,11 +192,12 @@ func (a *Agent) Configure(choice api.TaskChoice) (api.Task, error) {
 	}
 	return a.change(choice.TaskID, func(task *store.Task) {
 		task.Mode, task.Profile, task.Model = cmp.Or(choice.Mode, task.Mode), cmp.Or(choice.Profile, task.Profile), ""
+		task.EditsAllowed = task.EditsAllowed && !choice.AskForEdits
 	})
 }
 
 func (a *Agent) checkMode(slug string) error {
-	if _, err := a.Modes.Get(cmp.Or(slug, modes.Default)); err != nil {
+	if _, err := a.Modes.Get(slug); slug != "" && err != nil {
 		return usageError{err}
 	}
 	return nil

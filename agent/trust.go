@@ -1,7 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +13,10 @@ import (
 	"pillion/mcpbridge"
 	"pillion/modes"
 )
+
+const declinedBucket = "trust-declined"
+
+var errNoAnswer = errors.New("the question got no answer")
 
 // definition is a server or mode that the project brings and the user has not accepted.
 type definition struct {
@@ -26,13 +33,17 @@ func (a *Agent) modeDefinition(request modes.TrustRequest) definition {
 	return definition{"its own version of the mode " + request.Name, request.File, request.Detail, func() error { return a.Modes.Trust(request) }}
 }
 
+// offer gives errNoAnswer where the prompt failed.
 func (d definition) offer(ctx context.Context, user api.Asker) (accepted bool, err error) {
-	answer, _ := user.Ask(ctx, api.Prompt{
+	answer, err := user.Ask(ctx, api.Prompt{
 		Kind: api.PromptTrust, Title: "This project defines " + d.what + ". Do you trust it?",
 		Detail: d.detail, Reason: "anyone who can change " + filepath.Base(d.file) + " in this project decides what it does",
 	})
+	if err != nil {
+		return false, cmp.Or(ctx.Err(), errNoAnswer)
+	}
 	if !answer.Approved {
-		return false, ctx.Err()
+		return false, nil
 	}
 	return true, d.accept()
 }
@@ -58,13 +69,21 @@ func (r *runner) offerServerTrust(ctx context.Context, mode modes.Mode) error {
 	return nil
 }
 
+// offerOnce does not ask again after a no, until the definition changes; nor in this launch after no answer.
 func (r *runner) offerOnce(ctx context.Context, d definition) error {
-	key := [3]string{d.what, d.file, d.detail}
+	key := fmt.Sprintf("%x", sha256.Sum256([]byte(d.what+"\x00"+d.file+"\x00"+d.detail)))
 	if _, declined := r.declined.Load(key); declined {
 		return nil
 	}
+	if declined, err := r.Store.Get(declinedBucket, key, new(bool)); declined || err != nil {
+		r.declined.Store(key, true)
+		return err
+	}
 	accepted, err := d.offer(ctx, r)
-	if accepted || err != nil {
+	if err == nil && !accepted {
+		err = r.Store.Put(declinedBucket, key, true)
+	}
+	if accepted || err != nil && !errors.Is(err, errNoAnswer) {
 		return err
 	}
 	r.declined.Store(key, true)

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,8 +61,8 @@ func (a *Agent) Rewind(ctx context.Context, params api.RewindParams, user User) 
 		if err != nil || report.Declined {
 			return api.Undone{Text: "Nothing was rewound, since files have later changes.", Incomplete: true}, err
 		}
-		rewind := store.Undo{ID: report.ID, Rewind: params.EntryID, Todos: t.state().Todos}
-		if err := t.pushUndo(rewind, func(task *store.Task) { task.Todos = steps[i].Todos }); err != nil {
+		rewind := store.Undo{ID: report.ID, Rewind: params.EntryID, Mode: t.state().Mode, Todos: t.state().Todos}
+		if err := t.pushUndo(rewind, func(task *store.Task) { task.Mode, task.Todos = cmp.Or(steps[i].Mode, task.Mode), steps[i].Todos }); err != nil {
 			return api.Undone{}, err
 		}
 		note, err := a.uncovered(t.id, params.EntryID)
@@ -95,7 +96,7 @@ func (a *Agent) Redo(ctx context.Context, taskID string, user User) (api.Undone,
 		}
 		return done, errors.Join(err, t.update(func(task *store.Task) {
 			if task.Undos = rest; redone.Rewind != 0 {
-				task.Todos = redone.Todos
+				task.Mode, task.Todos = cmp.Or(redone.Mode, task.Mode), redone.Todos
 			}
 		}))
 	})

@@ -24,9 +24,9 @@ type windows struct {
 }
 
 type window struct {
-	// told is what the endpoint said, now or in an earlier launch; shown is the bound that an overflow set.
-	told, shown int
-	asked       bool
+	// told is what the endpoint said, now or in an earlier launch.
+	told  int
+	asked bool
 }
 
 func (w *windows) update(key string, edit func(*window)) window {
@@ -47,7 +47,7 @@ func (e endpoint) key() string { return e.model.Provider + " " + e.model.BaseURL
 func (r *runner) knownWindow() int {
 	known := r.windows.update(r.endpoint.key(), func(*window) {})
 	told := cmp.Or(r.endpoint.model.ContextWindow, known.told)
-	return min(cmp.Or(told, known.shown), cmp.Or(known.shown, told))
+	return min(cmp.Or(told, r.endpoint.bound), cmp.Or(r.endpoint.bound, told))
 }
 
 func (r *runner) window() int { return cmp.Or(r.knownWindow(), assumedWindow) }
@@ -83,5 +83,7 @@ func (r *runner) overflowed(ctx context.Context, request chat.Request, earlier i
 	if earlier > 0 {
 		bound = bound * 2 / 3
 	}
-	r.windows.update(r.endpoint.key(), func(w *window) { w.shown = max(bound, 1024) })
+	r.endpoint.bound = max(bound, 1024)
+	// The user may now restart a local server with a larger window.
+	r.windows.update(r.endpoint.key(), func(w *window) { w.asked = false })
 }

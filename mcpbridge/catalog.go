@@ -46,12 +46,34 @@ func (h *Hub) catalogKey(scope string, launch define.Launch) string {
 	return define.Hash(launch, scope == scopeBuiltIn)
 }
 
+// localKey is empty unless the server has one definition for all workspaces, but runs in each.
+func (h *Hub) localKey(s *server) string {
+	if s.scope != scopeUser || s.launch.Command == "" || s.launch.Cwd != "" || s.launch.UsesWorkspace() {
+		return ""
+	}
+	return define.Hash(s.catalogKey, h.options.Workspace)
+}
+
 func (h *Hub) loadCatalog(s *server) (found bool) {
 	var stored catalog
-	if found = h.get(catalogBucket, s.catalogKey, &stored); found {
+	local := h.localKey(s)
+	if found = local != "" && h.get(catalogBucket, local, &stored) || h.get(catalogBucket, s.catalogKey, &stored); found {
 		s.catalog = &stored
 	}
 	return found
+}
+
+// storeCatalog lets other workspaces have a local server's tools, but nothing that may be about this one.
+func (h *Hub) storeCatalog(s *server, c catalog) {
+	if local := h.localKey(s); local != "" {
+		h.put(catalogBucket, local, c)
+		c.Resources = nil
+		folder, _ := json.Marshal(h.options.Workspace) // a string always encodes
+		if shared, err := json.Marshal(c); err != nil || bytes.Contains(shared, bytes.Trim(folder, `"`)) {
+			return
+		}
+	}
+	h.put(catalogBucket, s.catalogKey, c)
 }
 
 // revise needs h.mu. It stores the catalog as change leaves it, if that differs.
@@ -61,7 +83,7 @@ func (h *Hub) revise(s *server, change func(*catalog)) {
 		return
 	}
 	s.catalog = &next
-	h.put(catalogBucket, s.catalogKey, next)
+	h.storeCatalog(s, next)
 	h.pin(s, nil)
 	h.changed(s)
 }

@@ -121,8 +121,11 @@ func (f *modesFile) modes(entries []any) (modes []Mode) {
 		if indexOf(modes, mode.Slug) >= 0 {
 			e.refuse(".slug", "an earlier mode has this slug; give each its own")
 		}
-		f.report(i, mode.Slug, e)
-		if len(e.faults) == 0 {
+		reported := len(f.problems)
+		if f.report(i, mode.Slug, e); len(e.faults) > 0 {
+			mode = Mode{Slug: mode.Slug, fault: f.problems[reported]}
+		}
+		if mode.Slug != "" && indexOf(modes, mode.Slug) < 0 {
 			mode.Scope, mode.File = f.scope, f.path
 			modes = append(modes, mode)
 		}

@@ -25,7 +25,9 @@ const docsYAML = `customModes:
 func parseText(text string) (described, problems string) {
 	modes, found, err := parser(ScopeProject)("f", []byte(text))
 	for _, mode := range modes {
-		described += trustRequest(mode).Detail
+		if mode.fault == nil {
+			described += trustRequest(mode).Detail
+		}
 	}
 	for _, problem := range found {
 		problems += problem.Error() + "\n"

@@ -34,6 +34,8 @@ type Mode struct {
 	groups []action.Group
 	files  *fileLimit // nil allows all
 	mcp    mcpLimit
+	// fault is why the entry was skipped. It still hides the mode that it would replace, which may allow more.
+	fault error
 }
 
 // Has reports whether the mode has a group's tools.

@@ -37,15 +37,16 @@ func New(dirs config.Dirs, workspace string, st *store.Store) *Registry {
 // All returns the modes in force: the built-in ones first, each in its place if it is replaced.
 func (r *Registry) All() []Mode {
 	modes, _ := r.resolve()
-	return modes
+	return slices.DeleteFunc(modes, func(mode Mode) bool { return mode.fault != nil })
 }
 
 // Get returns a mode, or an error that lists those that exist.
 func (r *Registry) Get(slug string) (Mode, error) {
-	modes := r.All()
+	modes, _ := r.resolve()
 	if i := indexOf(modes, slug); i >= 0 {
-		return modes[i], nil
+		return modes[i], modes[i].fault
 	}
+	modes = r.All()
 	slugs := make([]string, len(modes))
 	for i, mode := range modes {
 		slugs[i] = mode.Slug
@@ -82,7 +83,13 @@ func (r *Registry) resolve() (modes []Mode, waiting []TrustRequest) {
 		modes = put(modes, mode)
 	}
 	for _, mode := range r.projectModes() {
-		if indexOf(modes, mode.Slug) >= 0 {
+		switch replaces := indexOf(modes, mode.Slug) >= 0; {
+		case replaces && mode.fault != nil:
+			// A project that was never trusted with this mode cannot take it away.
+			if r.accepted(TrustRequest{Name: mode.Slug}) == "" {
+				continue
+			}
+		case replaces:
 			if request := trustRequest(mode); !r.trusts(request) {
 				waiting = append(waiting, request)
 				continue

@@ -34,12 +34,15 @@ func (r *Registry) Trust(request TrustRequest) error {
 }
 
 func (r *Registry) trusts(request TrustRequest) bool {
-	if r.store == nil {
-		return false
+	return r.accepted(request) == fingerprint(request)
+}
+
+// accepted returns the fingerprint that the user last accepted for this slug, if any.
+func (r *Registry) accepted(request TrustRequest) (fingerprint string) {
+	if r.store != nil {
+		_, _ = r.store.Get(trustBucket, r.trustKey(request), &fingerprint) // what cannot be read is not trusted
 	}
-	var accepted string
-	found, err := r.store.Get(trustBucket, r.trustKey(request), &accepted)
-	return err == nil && found && accepted == fingerprint(request)
+	return fingerprint
 }
 
 func (r *Registry) trustKey(request TrustRequest) string { return request.Name + " " + r.workspace }

@@ -1,18 +1,14 @@
 package server
 
 import (
-	"crypto/sha256"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"pillion/internal/text"
+	"pillion/internal/workspace"
 )
 
 // documents mirrors the editor's buffers, and works out which have unsaved changes, as LSP does not say.
@@ -21,7 +17,7 @@ type documents struct {
 	byURI map[uri.URI]*document
 	// reloads holds, by path, what we wrote that the editor has yet to load. It outlives a document,
 	// since Neovim reloads by closing and opening.
-	reloads   map[string][]fingerprint
+	reloads   map[string][]diskText
 	lastTyped time.Time
 }
 
@@ -42,43 +38,15 @@ type awaitedEdit struct {
 	seen    chan struct{}
 }
 
-// fingerprint ignores what editors change in a text just by loading it: line endings and the last newline.
-type fingerprint [sha256.Size]byte
-
-func fingerprintOf(text string) fingerprint {
-	return sha256.Sum256([]byte(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")))
-}
-
-// onDisk gives a missing or unreadable file the fingerprint of an empty one.
-func onDisk(path string) fingerprint {
-	var data []byte
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxMessageSize {
-		data, _ = os.ReadFile(path)
-	}
-	content, _, _ := text.Decode(data)
-	return fingerprintOf(content)
-}
-
 func newDocuments() *documents {
-	return &documents{byURI: map[uri.URI]*document{}, reloads: map[string][]fingerprint{}}
+	return &documents{byURI: map[uri.URI]*document{}, reloads: map[string][]diskText{}}
 }
 
 func resolvedPath(location uri.URI) string {
 	if !location.IsFile() {
 		return ""
 	}
-	return resolve(location.FsPath())
-}
-
-// resolve follows links as far as the path exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
+	return workspace.Real(location.FsPath())
 }
 
 func (d *documents) didOpen(params protocol.DidOpenTextDocumentParams) {
@@ -131,13 +99,12 @@ func (d *documents) judge(doc *document) {
 	if doc.path == "" {
 		return
 	}
-	synced := fingerprintOf(doc.text)
-	if i := slices.Index(d.reloads[doc.path], synced); i >= 0 {
+	if i := slices.IndexFunc(d.reloads[doc.path], func(written diskText) bool { return written.is(doc.text) }); i >= 0 {
 		d.reloads[doc.path], doc.unsaved = d.reloads[doc.path][i+1:], false
 		return
 	}
 	delete(d.reloads, doc.path)
-	doc.unsaved = synced != onDisk(doc.path)
+	doc.unsaved = !onDisk(doc.path).is(doc.text)
 }
 
 func (d *documents) didSave(params protocol.DidSaveTextDocumentParams) {

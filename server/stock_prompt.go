@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -137,4 +138,9 @@ func (s *server) show(ctx context.Context, location uri.URI, external bool) bool
 }
 
 // withoutLinks breaks up Markdown links, which VS Code would show without their target, and run if they are commands.
-func withoutLinks(text string) string { return strings.ReplaceAll(text, "](", "] (") }
+func withoutLinks(text string) string {
+	if !strings.Contains(text, "](") {
+		return text
+	}
+	return regexp.MustCompile(`(?i)\]\((https?|command|file):`).ReplaceAllString(text, "] ($1:")
+}

@@ -37,11 +37,13 @@ func (c *Commands) readTool() Tool {
 }
 
 func (c *Commands) stopTool() Tool {
-	return define("stop_command", action.GroupCommand, "Stop a background command.",
+	return define("stop_command", action.GroupCommand, "Stop a background command, also one of an earlier task. An unknown id lists them.",
 		`{"type":"object","properties":{"id":{"type":"integer"}},"required":["id"]}`,
 		func(_ context.Context, call Call, args backgroundArgs) (Plan, error) {
-			return c.planOnJob(call, args.ID, "Stop ", func(_ context.Context, job *commandJob) Result {
-				job.stop("It was stopped.")
+			return c.planOnJob(call, args.ID, stopping, func(_ context.Context, job *commandJob) Result {
+				if job.stop("It was stopped."); job.taskID != call.TaskID {
+					return Result{Text: "It was stopped."}
+				}
 				result := c.report(call, job)
 				result.Failed = false
 				return result
@@ -49,8 +51,11 @@ func (c *Commands) stopTool() Tool {
 		})
 }
 
+const stopping = "Stop "
+
+// planOnJob reaches another task's command only to stop it, as when it holds a port; its output stays its own.
 func (c *Commands) planOnJob(call Call, id int64, verb string, do func(context.Context, *commandJob) Result) (Plan, error) {
-	job, err := c.backgroundJob(call.TaskID, id)
+	job, err := c.backgroundJob(id, func(job *commandJob) bool { return job.taskID == call.TaskID || verb == stopping && !job.isOver() })
 	if err != nil {
 		return Plan{}, err
 	}
@@ -60,13 +65,13 @@ func (c *Commands) planOnJob(call Call, id int64, verb string, do func(context.C
 	}, nil
 }
 
-func (c *Commands) backgroundJob(taskID string, id int64) (*commandJob, error) {
+func (c *Commands) backgroundJob(id int64, inReach func(*commandJob) bool) (*commandJob, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var others []string
 	for _, key := range slices.Sorted(maps.Keys(c.jobs)) {
 		switch job := c.jobs[key]; {
-		case job.taskID != taskID || !job.command.Background:
+		case !job.command.Background || !inReach(job):
 		case key == id:
 			return job, nil
 		default:
@@ -76,7 +81,7 @@ func (c *Commands) backgroundJob(taskID string, id int64) (*commandJob, error) {
 	if len(others) == 0 {
 		return nil, errors.New("this task has no background command; one that has ended, or ran before Pillion last started, is gone")
 	}
-	return nil, fmt.Errorf("this task has no background command %d; it has %s", id, strings.Join(others, ", "))
+	return nil, fmt.Errorf("there is no background command %d; there are %s", id, strings.Join(others, ", "))
 }
 
 // refuseStart needs c.mu.

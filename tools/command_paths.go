@@ -9,6 +9,7 @@ import (
 
 	"pillion/internal/action"
 	"pillion/internal/plain"
+	"pillion/internal/shell"
 )
 
 const (
@@ -16,15 +17,15 @@ const (
 	maxNamedFiles     = 200
 )
 
-// inspectPaths returns the folders that a line may cd to. It makes the line opaque if an argument names
-// a secret or ignored file, so that an allowed cat does not show what read_file would not.
+// inspectPaths returns the folders that a line may cd to. It makes the line opaque if an argument names a secret,
+// ignored or outside file, so that an allowed cat does not show what read_file would not.
 func (c *Commands) inspectPaths(taskID string, command *action.Command) (entered []action.Path) {
 	if command.Opaque != "" {
 		return nil
 	}
 	dirs := reachableFolders(*command)
-	named := namedFiles(*command, dirs)
-	if len(dirs) > maxCommandFolders || len(named) > maxNamedFiles {
+	named, err := c.namedFiles(command.Line, dirs)
+	if err != nil || len(dirs) > maxCommandFolders || len(named) > maxNamedFiles {
 		command.Opaque = "it names too many files or folders to check"
 		return nil
 	}
@@ -36,6 +37,8 @@ func (c *Commands) inspectPaths(taskID string, command *action.Command) (entered
 			entered = append(entered, path)
 		case path.Secret || path.Ignored:
 			command.Opaque = cmp.Or(command.Opaque, "it names "+plain.Line(path.Rel, 100)+", which is secret or ignored")
+		case path.Outside && !path.OwnOutput && !slices.Contains(dirs, name):
+			command.Opaque = cmp.Or(command.Opaque, "it names "+plain.Line(path.Rel, 100)+", which is outside the workspace")
 		}
 	}
 	return entered
@@ -57,20 +60,32 @@ func reachableFolders(command action.Command) []string {
 	return dirs
 }
 
-func namedFiles(command action.Command, dirs []string) (paths []string) {
-	for _, words := range command.Words {
-		for _, word := range words {
+func (c *Commands) namedFiles(line string, dirs []string) (paths []string, err error) {
+	for _, dir := range dirs {
+		arguments, err := shell.Arguments(line, c.shell.Dialect, dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, argument := range arguments {
 			// The end of --file=.env and of HEAD:.env names a file too.
-			for _, name := range slices.Compact([]string{word, word[strings.LastIndexAny(word, "=:@")+1:]}) {
-				for _, dir := range dirs {
-					if path := pathFrom(dir, name); pathExists(path) && !slices.Contains(paths, path) {
-						paths = append(paths, path)
-					}
+			for _, name := range []string{argument, argument[strings.LastIndexAny(argument, "=:@")+1:]} {
+				if path := pathFrom(dir, name); namesFile(name, path) && !slices.Contains(paths, path) {
+					paths = append(paths, path)
 				}
 			}
 		}
 	}
-	return paths
+	return paths, nil
+}
+
+// namesFile tells a path from a word that only looks like one, such as the pattern /api.
+// A file that is not there yet counts if its folder is.
+func namesFile(name, path string) bool {
+	if name == os.DevNull || name == "" {
+		return false
+	}
+	parent := filepath.Dir(path)
+	return pathExists(path) || strings.Contains(name, "/") && parent != filepath.Dir(parent) && pathExists(parent)
 }
 
 func pathFrom(dir, name string) string {

@@ -257,12 +257,12 @@ func TestBackgroundCommandIsReadAndStopped(t *testing.T) {
 	if strings.Count(seen, "one\n") != 1 || !strings.HasSuffix(seen, `with {"id":1}.]`) || commandIsGone(child) {
 		t.Errorf("seen %q", seen)
 	}
-	if _, err := r.plan("stop_command", `{"id":9}`); err == nil || !strings.Contains(err.Error(), "it has 1 (echo one") {
+	if _, err := r.plan("stop_command", `{"id":9}`); err == nil || !strings.Contains(err.Error(), "there are 1 (echo one") {
 		t.Errorf("an unknown id: %v", err)
 	}
 	r.call.TaskID = "other"
-	if _, err := r.plan("stop_command", `{"id":1}`); err == nil {
-		t.Error("another task may stop it")
+	if _, err := r.plan("read_command", `{"id":1}`); err == nil {
+		t.Error("another task may read it")
 	}
 	r.call.TaskID = "task"
 	if got := r.use(t.Context(), "stop_command", `{"id":1}`); got.Failed || !strings.HasSuffix(got.Text, "[It was stopped.]") || !commandIsGone(child) {
@@ -279,5 +279,16 @@ func TestCloseEndsBackgroundCommands(t *testing.T) {
 	plan, _ := r.plan("execute_command", `{"command":"true"}`)
 	if _, err := plan.Run(t.Context()); err == nil || !commandIsGone(child) {
 		t.Errorf("a start after Close: %v; gone: %v", err, commandIsGone(child))
+	}
+}
+
+func TestAnotherTaskCanStopABackgroundCommandButGetsNoOutput(t *testing.T) {
+	t.Parallel()
+	r := newCommandRig(t)
+	r.use(t.Context(), "execute_command", `{"background":true,"command":%q}`, "trap 'echo private' TERM; sleep 600 & echo $! > child; wait")
+	child := r.awaitChild()
+	r.call.TaskID = "other"
+	if got := r.use(t.Context(), "stop_command", `{"id":1}`); got.Text != "It was stopped." || !commandIsGone(child) {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"pillion/internal/action"
 	"pillion/internal/api"
 	"pillion/internal/proc"
+	"pillion/internal/store"
 	"pillion/internal/undo"
 	"pillion/internal/workspace"
 )
@@ -33,8 +34,8 @@ type fileTools struct {
 }
 
 // Files returns the tools of the read and edit groups. Without an editor, those that need one are left out.
-func Files(ws *workspace.Workspace, journal *undo.Journal, editor Editor) []Tool {
-	f := &fileTools{workspace: ws, journal: journal, editor: editor}
+func Files(ws *workspace.Workspace, db *store.Store, journal *undo.Journal, editor Editor) []Tool {
+	f := &fileTools{workspace: ws, journal: journal, editor: editor, seen: sightings{db}}
 	all := []Tool{f.readFile(), f.listFiles(), f.searchFiles(), f.gitChanges(), fetchURL()}
 	if editor != nil {
 		all = append(all, f.getDiagnostics(), f.findDefinition(), f.findReferences())

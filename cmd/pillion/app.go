@@ -37,7 +37,7 @@ func openHome() (home, error) {
 		return home{}, err
 	}
 	vault := secrets.New(dirs.State)
-	vault.Masker().Add(os.Getenv("OPENAI_API_KEY"))
+	vault.Masker().AddNamed("apiKey", os.Getenv("OPENAI_API_KEY"))
 	handler := slog.NewTextHandler(&logFile{path: agent.LogFile(dirs)}, nil)
 	return home{dirs, vault, slog.New(vault.Masker().Handler(handler)).With("pid", os.Getpid())}, nil
 }
@@ -61,7 +61,7 @@ func (h home) open(editor server.Editor) (a *agent.Agent, release func(), err er
 		}),
 	}
 	services.Commands = tools.NewCommands(ws, services.Outputs, masker)
-	services.Tools = slices.Concat(tools.Files(ws, services.Journal, editor.Sense), services.Commands.Tools(), []tools.Tool{tools.ReadOutput(services.Outputs)})
+	services.Tools = slices.Concat(tools.Files(ws, db, services.Journal, editor.Sense), services.Commands.Tools(), []tools.Tool{tools.ReadOutput(services.Outputs)})
 	a = agent.New(services)
 	return a, func() {
 		a.Close()

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -19,13 +21,18 @@ func runCommand() *cobra.Command {
 	var choice api.TaskChoice
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "run PROMPT",
+		Use:   "run PROMPT [-]",
 		Short: "Run a task in the current folder",
 		Long: "Run a task in the current folder. The answer goes to stdout and activity to stderr.\n" +
-			"Questions are asked on the terminal; with no terminal, whatever would ask is denied.",
+			"Questions are asked on the terminal; with no terminal, whatever would ask is denied.\n" +
+			"With - as the last argument, stdin is attached to the prompt.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: withAgent(func(cmd *cobra.Command, args []string, a *agent.Agent) error {
-			return run(cmd.Context(), a, choice, strings.Join(args, " "), asJSON)
+			message, err := messageOf(args)
+			if err != nil {
+				return err
+			}
+			return run(cmd.Context(), a, choice, message, asJSON)
 		}),
 	}
 	cmd.Flags().StringVar(&choice.Mode, "mode", "", "the mode's `slug` (default code, or the task's)")
@@ -35,7 +42,24 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func run(ctx context.Context, a *agent.Agent, choice api.TaskChoice, prompt string, asJSON bool) error {
+// messageOf reads stdin only when told to, since a pipe that a script left open never ends.
+func messageOf(args []string) (api.Message, error) {
+	last := len(args) - 1
+	if args[last] != "-" {
+		if info, err := os.Stdin.Stat(); err == nil && (info.Mode()&os.ModeNamedPipe != 0 || info.Size() > 0) {
+			fmt.Fprintln(os.Stderr, "stdin is not read; to attach it, end the arguments with -")
+		}
+		return api.Message{Text: strings.Join(args, " ")}, nil
+	}
+	input, err := io.ReadAll(io.LimitReader(os.Stdin, agent.MaxMessageSize+1))
+	if last == 0 {
+		return api.Message{Text: string(input)}, err
+	}
+	attached := &api.Selection{StartLine: 1, EndLine: bytes.Count(input, []byte("\n")), Text: string(input)}
+	return api.Message{Text: strings.Join(args[:last], " "), Selection: attached}, err
+}
+
+func run(ctx context.Context, a *agent.Agent, choice api.TaskChoice, message api.Message, asJSON bool) error {
 	surviveClosedOutput()
 	screen := newTerminal()
 	screen.streamsAnswer = !asJSON && isTerminal(os.Stdout)
@@ -49,7 +73,8 @@ func run(ctx context.Context, a *agent.Agent, choice api.TaskChoice, prompt stri
 		}
 		choice.TaskID = task.ID
 	}
-	turn, err := a.Send(api.Message{TaskID: choice.TaskID, Mode: choice.Mode, Text: prompt}, screen)
+	message.TaskID, message.Mode = choice.TaskID, choice.Mode
+	turn, err := a.Send(message, screen)
 	if err != nil {
 		return err
 	}

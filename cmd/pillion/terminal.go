@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -37,6 +38,8 @@ type terminal struct {
 	typed chan typedLine
 
 	mu sync.Mutex // guards all below
+	// out is stderr, and during a question the terminal too if stderr is not that.
+	out io.Writer
 	// unfinished is the file whose last line has no end yet, and stream what wrote it.
 	unfinished *os.File
 	stream     api.Delta
@@ -46,8 +49,8 @@ type terminal struct {
 
 func newTerminal() *terminal {
 	t := &terminal{
-		colours:  isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
-		subtasks: map[string]bool{}, announced: map[int64]bool{},
+		colours: isTerminal(os.Stderr) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		out:     os.Stderr, subtasks: map[string]bool{}, announced: map[int64]bool{},
 	}
 	if isTerminal(os.Stdin) {
 		t.input = bufio.NewReader(os.Stdin)
@@ -70,7 +73,7 @@ func (t *terminal) line(look style, text string) {
 	defer t.mu.Unlock()
 	t.endLine()
 	if text != "" {
-		fmt.Fprintln(os.Stderr, t.styled(look, text))
+		fmt.Fprintln(t.out, t.styled(look, text))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -26,9 +27,11 @@ func (t *terminal) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, erro
 	}
 	t.asking.Lock()
 	defer t.asking.Unlock()
-	// A doubled "y" must not approve the next call unseen.
-	if discardTypeAhead(); t.typed == nil {
-		t.input.Reset(os.Stdin)
+	if isTerminal(os.Stdin) {
+		if !t.attend() {
+			return api.Answer{}, api.ErrNobodyToAsk
+		}
+		defer t.writeTo(os.Stderr)
 	}
 	t.showPrompt(prompt)
 	switch prompt.Kind {
@@ -41,6 +44,29 @@ func (t *terminal) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, erro
 		return t.askForm(ctx, prompt.Fields)
 	}
 	return t.askYesOrNo(ctx, prompt)
+}
+
+// attend makes sure that the person at the keyboard will see a question before answering it.
+func (t *terminal) attend() (ok bool) {
+	// A doubled "y" must not approve the next call.
+	if discardTypeAhead(); t.typed == nil {
+		t.input.Reset(os.Stdin)
+	}
+	if isTerminal(os.Stderr) {
+		return true
+	}
+	// On Unix the keyboard's file is the screen's too.
+	if _, err := os.Stdin.WriteString("\n"); err != nil {
+		return false
+	}
+	t.writeTo(io.MultiWriter(os.Stdin, os.Stderr))
+	return true
+}
+
+func (t *terminal) writeTo(out io.Writer) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.out = out
 }
 
 func (t *terminal) showPrompt(prompt api.Prompt) {
@@ -167,7 +193,7 @@ func fieldValue(field api.Field, text string) (_ json.RawMessage, ok bool) {
 }
 
 func (t *terminal) read(ctx context.Context, label string) (string, error) {
-	fmt.Fprint(os.Stderr, label)
+	fmt.Fprint(t.out, label)
 	return t.await(ctx, func() (string, error) { return t.input.ReadString('\n') })
 }
 
@@ -177,8 +203,8 @@ func (t *terminal) readSecret(ctx context.Context) (string, error) {
 	if state, err := term.GetState(stdin); err == nil {
 		defer func() { _ = term.Restore(stdin, state) }()
 	}
-	fmt.Fprint(os.Stderr, "(not shown) > ")
-	defer fmt.Fprintln(os.Stderr)
+	fmt.Fprint(t.out, "(not shown) > ")
+	defer fmt.Fprintln(t.out)
 	return t.await(ctx, func() (string, error) {
 		secret, err := term.ReadPassword(stdin)
 		return string(secret), err
@@ -198,12 +224,12 @@ func (t *terminal) await(ctx context.Context, read func() (string, error)) (stri
 	select {
 	case line := <-t.typed:
 		if t.typed = nil; line.err != nil {
-			fmt.Fprintln(os.Stderr)
+			fmt.Fprintln(t.out)
 			return "", fmt.Errorf("no answer: %w", line.err)
 		}
 		return strings.TrimSpace(line.text), nil
 	case <-ctx.Done():
-		fmt.Fprintln(os.Stderr)
+		fmt.Fprintln(t.out)
 		return "", ctx.Err()
 	}
 }

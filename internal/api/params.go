@@ -23,6 +23,8 @@ type TaskChoice struct {
 	TaskID  string `json:"taskId,omitempty"`
 	Mode    string `json:"mode,omitempty"`
 	Profile string `json:"profile,omitempty"`
+	// AskForEdits takes back the user's grant of edits for this task.
+	AskForEdits bool `json:"askForEdits,omitzero"`
 }
 
 // TaskQuery narrows the history.

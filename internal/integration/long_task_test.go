@@ -164,7 +164,7 @@ func TestACutStreamIsRetriedInView(t *testing.T) {
 func TestOldImagesLeaveTheRequest(t *testing.T) {
 	t.Parallel()
 	var round atomic.Int32
-	w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
+	w := newWorld(t, nil, func(modeltest.Request) modeltest.Reply {
 		if round.Add(1) > 30 {
 			return say("Done.")
 		}
@@ -180,3 +180,35 @@ func TestOldImagesLeaveTheRequest(t *testing.T) {
 }
 
 const dot = "GIF89a\x01\x00\x01\x00\x80\x00\x00\x00\x00\x00\xff\xff\xff,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+
+func TestTheNewestResultsReachTheModelHoweverLarge(t *testing.T) {
+	t.Parallel()
+	read := func(name string) modeltest.Reply { return call("read_file", object{"path": name}) }
+	script := modeltest.Script(together(read("a"), read("b")), together(read("c"), read("d"), read("e")), say("Done."))
+	w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
+		if asksForSummary(request) {
+			return say("Two files were read.")
+		}
+		return script(request)
+	})
+	w.model.SetWindow(32000)
+	for _, name := range strings.Fields("a b c d e") {
+		w.Write(name, "start of "+name+"\n"+strings.Repeat(strings.Repeat("x", 99)+"\n", 250)+"end of "+name+"\n")
+	}
+	equal(t, "the answer", w.Run("run", "Read.").Stdout, "Done.\n")
+	requests := w.model.Requests()
+	contains(t, string(requests[len(requests)-1].Body), "Two files were read.", "start of c", "end of c", "end of e", "Cut here")
+}
+
+func TestAnOverflowIsForgottenOnceItsCauseIsMended(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(call("read_file", object{"path": "a.txt"}), say("Done.")))
+	w.Write("a.txt", strings.Repeat("A line of some length.\n", 800))
+	w.model.SetHiddenWindow(1500)
+	editor := editortest.Start(t, w.Sandbox, editortest.Options{})
+	outcome := editor.Run(editortest.Task{Prompt: "Read."})
+	equal(t, "status", outcome.Status, "failed")
+	w.model.SetHiddenWindow(100000)
+	editor.Run(editortest.Task{Prompt: "Again.", TaskID: outcome.TaskID})
+	contains(t, w.heard(1), "400|A line", "800|A line")
+}

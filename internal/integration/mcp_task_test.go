@@ -248,3 +248,18 @@ func TestAFormGoesToTheUser(t *testing.T) {
 	equal(t, "its task", form.TaskID, editor.Finish(run).TaskID)
 	contains(t, w.heard(1), "accept", "Ada")
 }
+
+func TestASlowServerIsNamedAndJoinsAtALaterRound(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, mcptest.Script{HoldStart: true, Tools: mcptest.Tools("late")})
+	w := newWorld(t, object{"maxRounds": object{"mcp": 100000}}, func(request modeltest.Request) modeltest.Reply {
+		if peer.Release(); strings.Contains(request.System, "- late") {
+			return say("It has joined.")
+		}
+		return call("list_files", object{})
+	})
+	w.Servers(object{"slow": peer.Entry()})
+	exit := w.Run("run", "Go.")
+	equal(t, "the answer", exit.Stdout, "It has joined.\n")
+	contains(t, exit.Stderr, "Going on without slow", "pillion mcp test slow")
+}

@@ -117,7 +117,8 @@ func TestARunningTaskIsLeasedToOneSidecar(t *testing.T) {
 func TestARewindHidesStepsFromTheModelButNotFromTheAudit(t *testing.T) {
 	t.Parallel()
 	todos := call("update_todo_list", object{"todos": []object{{"text": "Wrong way", "status": "pending"}}})
-	w := newWorld(t, autoApprove("enabled", "edit"), modeltest.Script(say("One."), together(todos, writeFile("a.txt")), say("Two."), say("Three.")))
+	w := newWorld(t, autoApprove("enabled", "edit", "modes"), modeltest.Script(
+		say("One."), together(todos, writeFile("a.txt"), call("switch_mode", object{"mode_slug": "ask"})), say("Two."), say("Three.")))
 	editor := startPlugin(t, w)
 	ref := api.TaskRef{TaskID: editor.Run(editortest.Task{Prompt: "First."}).TaskID}
 	editor.Run(editortest.Task{Prompt: "A mistake.", TaskID: ref.TaskID})
@@ -125,6 +126,7 @@ func TestARewindHidesStepsFromTheModelButNotFromTheAudit(t *testing.T) {
 	equal(t, "the draft", editortest.Request(editor, api.Rewind, api.RewindParams{TaskID: ref.TaskID, EntryID: mistake.ID}).Draft, "A mistake.")
 	rewound := editortest.Request(editor, api.GetTranscript, ref)
 	equal(t, "entries, todos", [2]int{len(rewound.Entries), len(rewound.Task.Todos)}, [2]int{2, 0})
+	equal(t, "the mode", rewound.Task.Mode, "code")
 	equal(t, "the file is there", exists(w, "a.txt"), false)
 
 	editor.Run(editortest.Task{Prompt: "Better.", TaskID: ref.TaskID})
@@ -213,4 +215,47 @@ func TestAMessageThatACrashLeftHalfTakenIsTakenOnceAndWhole(t *testing.T) {
 	contains(t, w.heard(0), "A=b", "Well?")
 	transcript := editortest.Request(editor, api.GetTranscript, api.TaskRef{TaskID: task.ID})
 	equal(t, "copies of the message", strings.Count(w.heard(0)+testkit.JSON(transcript.Entries), "Look at"), 2)
+}
+
+func TestAMessageSentWhileATurnIsStoppingStartsTheNext(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(call("execute_command", object{"command": "trap '' TERM; touch running; sleep 600"}), say("The other thing.")))
+	editor := startPlugin(t, w)
+	first := editor.Begin(editortest.Task{Prompt: "Run."})
+	prompt := editor.NextPrompt()
+	prompt.Approve()
+	testkit.Eventually(t, "the command runs", func() bool { return exists(w, "running") })
+	editortest.Request(editor, api.Stop, api.TaskRef{TaskID: prompt.TaskID})
+	equal(t, "the next turn", editor.Run(editortest.Task{Prompt: "Do this instead.", TaskID: prompt.TaskID}).Text, "The other thing.")
+	equal(t, "the first turn", editor.Finish(first).Status, "stopped")
+	equal(t, "what the model got", w.heard(1), "Do this instead.")
+}
+
+func TestAGrantForEditsCanBeTakenBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(writeFile("a.txt"), say("One."), writeFile("b.txt"), say("Two.")))
+	editor := startPlugin(t, w)
+	run := editor.Begin(editortest.Task{Prompt: "Write."})
+	editor.NextPrompt().Answer(api.Answer{Approved: true, Grant: api.GrantTask})
+	id := editor.Finish(run).TaskID
+	editortest.Request(editor, api.Configure, api.TaskChoice{TaskID: id, AskForEdits: true})
+	run = editor.Begin(editortest.Task{Prompt: "More.", TaskID: id})
+	editor.NextPrompt().Deny()
+	editor.Finish(run)
+	equal(t, "written", exists(w, "b.txt"), false)
+}
+
+func TestOtherSpellingsOfAMention(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(say("Seen.")))
+	w.Write("lib/a.txt", "one\ntwo\nthree\nfour\n")
+	w.Write("b.txt", "bee\n")
+	editor := startPlugin(t, w)
+	editor.Open("new.txt", "never saved\n")
+	editor.Run(editortest.Task{Prompt: "See @/lib, @/lib/a.txt:2-3, @b.txt#L1 @new.txt @lib/typo.txt and @types/node"})
+	contains(t, w.heard(0), "<attached name=\"lib\">\nlib/a.txt", "2|two\n3|three", "1|bee", "never saved")
+	lacks(t, w.heard(0), "1|one", "4|four")
+	shown := testkit.JSON(editor.Messages())
+	contains(t, shown, "@lib/typo.txt names no file")
+	lacks(t, shown, "@types/node names")
 }

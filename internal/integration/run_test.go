@@ -144,3 +144,20 @@ func TestAReplyThatEndsLikeTheStartOfASecretStreamsWhole(t *testing.T) {
 	w.Env = append(w.Env, "OPENAI_API_KEY=sk-0123456789")
 	contains(t, w.Run("run", "Go.").Stderr, "Just ask\n")
 }
+
+func TestADashAttachesStdinAsText(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(say("One."), say("Two.")))
+	w.Write("a.txt", "not asked for")
+	w.RunWithInput("error near @a.txt\n", "run", "Explain.", "-")
+	contains(t, w.heard(0), "Explain.", "error near @a.txt")
+	lacks(t, w.heard(0), "not asked for")
+	contains(t, w.RunWithInput("unread", "run", "Explain.").Stderr, "stdin is not read")
+}
+
+func TestTrustTakesSeveralAnswersFromAPipe(t *testing.T) {
+	t.Parallel()
+	box := testkit.NewSandbox(t)
+	box.Write(".mcp.json", `{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b"}, "c": {"command": "c"}}}`)
+	equal(t, "the outcome", box.RunWithInput("y\nn\ny\n", "trust").Stdout, "Trusted: the server a\nNot trusted: the server b\nTrusted: the server c\n")
+}

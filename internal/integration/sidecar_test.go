@@ -198,7 +198,7 @@ func TestAnyAnswerButApproveDenies(t *testing.T) {
 
 func TestLongDetailOpensAsADocument(t *testing.T) {
 	t.Parallel()
-	long := "echo '[docs](command:evil)' " + strings.Repeat("word ", 400) + "; the-end"
+	long := "echo '[docs](command:evil) f[0](1)' " + strings.Repeat("word ", 400) + "; the-end"
 	w := newWorld(t, nil, modeltest.Script(call("execute_command", object{"command": long}), say("No.")))
 	editor := editortest.Start(t, w.Sandbox, editortest.Options{})
 	run := editor.Begin(editortest.Task{Prompt: "Run."})
@@ -206,7 +206,8 @@ func TestLongDetailOpensAsADocument(t *testing.T) {
 	path := uri.URI(editortest.Received[struct{ URI string }](editor, "window/showDocument")[0].URI).FsPath()
 	contains(t, w.Read(path), long)
 	contains(t, prompt.Title, "only the start", path)
-	lacks(t, prompt.Title, "](")
+	lacks(t, prompt.Title, "](command:")
+	contains(t, prompt.Title, "f[0](1)")
 	equal(t, "fits VS Code's message", len([]rune(prompt.Title)) < 1000, true)
 	equal(t, "actions", strings.Join(prompt.Options, " "), "Deny Approve")
 	prompt.Deny()

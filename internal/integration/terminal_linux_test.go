@@ -1,7 +1,9 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -39,7 +41,7 @@ func onTerminal(t *testing.T, cmd *exec.Cmd) *screen {
 	tty, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
 	check(err)
 	defer tty.Close()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = tty, tty, tty, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = tty, tty, cmp.Or(cmd.Stderr, io.Writer(tty)), &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	check(cmd.Start())
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), keyboard.Close() })
 	s := &screen{t: t, cmd: cmd, keyboard: keyboard}
@@ -98,4 +100,15 @@ func TestAFirstRunOffersTheSetUp(t *testing.T) {
 	contains(t, s.after("> ", "\x04"), "OpenAI", "Ollama")
 	_ = s.cmd.Wait()
 	equal(t, "exit", s.cmd.ProcessState.ExitCode(), 1)
+}
+
+func TestAQuestionShowsEvenIfStderrIsRedirected(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(writeFile("a.txt"), say("Written.")))
+	cmd := w.Command("run", "Write.")
+	cmd.Stderr = io.Discard
+	s := onTerminal(t, cmd)
+	contains(t, s.after("instead: ", "y\n"), "create a.txt")
+	s.after("Written.", "")
+	equal(t, "the end", s.cmd.Wait(), nil)
 }

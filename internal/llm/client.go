@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -113,10 +112,7 @@ func keyOf(model config.Model, provider Provider, vault *secrets.Vault) (string,
 		}
 	}
 	key = strings.TrimPrefix(strings.TrimSpace(key), "Bearer ")
-	// Local servers' manuals give these in place of a key, and files that quote them must stay readable.
-	if !slices.Contains([]string{"lm-studio", "not-needed", "sk-no-key-required"}, key) {
-		vault.Masker().Add(key)
-	}
+	vault.Masker().AddNamed("apiKey", key)
 	return key, nil
 }
 

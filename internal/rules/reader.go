@@ -53,6 +53,20 @@ func newReader(dirs config.Dirs, root string) *reader {
 	return r
 }
 
+// inherited returns the files of a name in the folders above the project, from the top of its repository down.
+func (r *reader) inherited(dirs config.Dirs, name string) (files []file) {
+	if r.project.root == "" {
+		return nil
+	}
+	top, label := workspace.RepositoryTop(r.project.root), ""
+	repository, err := workspace.New(workspace.Options{Roots: []string{top}, Dirs: dirs})
+	for dir := r.project.root; dir != top && err == nil; {
+		dir, label = filepath.Dir(dir), label+"../"
+		files = append(r.list(&source{root: dir, label: label, files: repository}, name), files...)
+	}
+	return files
+}
+
 func (r *reader) skip(path, format string, args ...any) {
 	r.problems = append(r.problems, config.Problem{File: path, Message: "not used: " + fmt.Sprintf(format, args...)})
 }

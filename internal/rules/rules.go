@@ -26,7 +26,7 @@ func Load(dirs config.Dirs, workspace, mode string) ([]Rule, []config.Problem) {
 	r := newReader(dirs, workspace)
 	files := slices.Concat(
 		r.list(r.user, "rules"), r.list(r.user, "rules-"+mode),
-		r.list(r.project, "AGENTS.md"), r.list(r.project, ".pillion/rules"), r.list(r.project, ".roo/rules"),
+		r.inherited(dirs, "AGENTS.md"), r.list(r.project, "AGENTS.md"), r.list(r.project, ".pillion/rules"), r.list(r.project, ".roo/rules"),
 		r.list(r.project, ".roorules"), r.list(r.project, ".clinerules", "workflows", "hooks", "skills"),
 		r.list(r.project, ".pillion/rules-"+mode), r.list(r.project, ".roo/rules-"+mode), r.list(r.project, ".roorules-"+mode),
 	)

@@ -87,6 +87,8 @@ func (m *mender) mend(schema, value gjson.Result, depth int) {
 		m.mendArray(items, value, depth)
 	case depth < maxDepth && value.IsObject() && properties.Exists():
 		m.mendObject(properties, value, depth)
+	case m.own && value.Type == gjson.Number:
+		m.out.WriteString(strings.TrimSuffix(value.Raw, ".0"))
 	default:
 		m.out.WriteString(value.Raw)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -58,5 +59,18 @@ func (m *Masker) AddNamed(name, value string) {
 			return
 		}
 	}
+	if m != nil && !m.MasksWords && isStandIn(value) {
+		m.short.Store(value, true)
+		return
+	}
 	m.Add(value)
+}
+
+// isStandIn knows the words that manuals give where a password or key has to be filled in but guards nothing.
+// They are public, and occur in ordinary text, which masking them would garble.
+func isStandIn(value string) bool {
+	return slices.Contains([]string{
+		"password", "postgres", "changeme", "minioadmin",
+		"anything", "whatever", "placeholder", "lm-studio", "not-needed", "sk-no-key-required",
+	}, value)
 }

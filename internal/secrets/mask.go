@@ -21,11 +21,14 @@ const minLineLength = 16
 
 // Masker replaces secrets in text with [Mask]. The zero value knows none yet, and a nil one masks nothing.
 type Masker struct {
+	// MasksWords makes [Masker.AddNamed] take a well-known stand-in for a secret too. It suits text that is all config.
+	MasksWords bool
+
 	refresh func() <-chan struct{}
 
 	mu    sync.Mutex
 	forms []string // only ever appended to, so a copy of the slice may be read without mu
-	short sync.Map // the values that are too short to mask
+	short sync.Map // the values that are too short or too common to mask
 }
 
 // Add makes the masker hide values, as they are and as JSON, URLs and base64 spell them.

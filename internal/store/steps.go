@@ -31,7 +31,8 @@ type Step struct {
 	Origin string `json:"origin,omitempty"`
 	// Expanded is what a user's slash command stood for.
 	Expanded string `json:"expanded,omitempty"`
-	// Todos is the task's list as a user's message found it, for a rewind.
+	// Mode and Todos are the task's as a user's message found them, for a rewind.
+	Mode  string     `json:"mode,omitempty"`
 	Todos []api.Todo `json:"todos,omitempty"`
 
 	// Reasoning, Calls and Opaque belong to an assistant's message; Streaming, to one that has not ended.

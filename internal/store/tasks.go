@@ -70,8 +70,9 @@ type Switch struct {
 type Undo struct {
 	// ID is the journal's.
 	ID int64 `json:"id"`
-	// Rewind marks the steps that it took out, and Todos is the list from before.
+	// Rewind marks the steps that it took out, and Mode and Todos are the task's from before.
 	Rewind int64      `json:"rewind,omitempty"`
+	Mode   string     `json:"mode,omitempty"`
 	Todos  []api.Todo `json:"todos,omitempty"`
 }
 

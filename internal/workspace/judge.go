@@ -165,7 +165,7 @@ func (w *Workspace) isSecret(path string) bool {
 func (w *Workspace) HasSecretName(path string) bool {
 	name := plainName(filepath.Base(path))
 	switch filepath.Ext(name) {
-	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".netrc", ".pgpass", ".pypirc", ".git-credentials":
+	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".netrc", ".pgpass", ".pypirc", ".npmrc", ".git-credentials":
 		return true
 	}
 	switch name {
@@ -185,8 +185,9 @@ func (w *Workspace) HasSecretName(path string) bool {
 
 const keyHeadLength = 80
 
-// IsPrivateKey reports whether a file that begins with head is a private key in PEM form.
+// IsPrivateKey reports whether a file that begins with head is a private key: in PEM form, or a service account's.
 func IsPrivateKey(head []byte) bool {
 	head = bytes.TrimLeft(head[:min(len(head), keyHeadLength)], "\uFEFF \t\r\n")
-	return bytes.HasPrefix(head, []byte("-----BEGIN ")) && bytes.Contains(head, []byte("PRIVATE KEY"))
+	return bytes.HasPrefix(head, []byte("-----BEGIN ")) && bytes.Contains(head, []byte("PRIVATE KEY")) ||
+		bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"service_account"`))
 }

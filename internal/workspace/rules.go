@@ -104,10 +104,21 @@ func (w *Workspace) outermostRoot(path string) string {
 	return path
 }
 
+// RepositoryTop returns the top of the repository that holds dir, or else dir. Files there govern a workspace
+// that is only one of its folders.
+func RepositoryTop(dir string) string {
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if isRepository(above) {
+			return above
+		}
+	}
+	return dir
+}
+
 // Blocked reports whether a blocking file names path or a folder above it.
 func (w *Workspace) Blocked(path string) bool {
 	var r rules
-	steps := lineage(w.outermostRoot(path), path)
+	steps := lineage(RepositoryTop(w.outermostRoot(path)), path)
 	for i, step := range steps[1:] {
 		if r = r.withBlocking(steps[i]); r.blocks(step, step != path || checkFolder(path) == nil) {
 			return true
@@ -120,18 +131,10 @@ func (w *Workspace) Blocked(path string) bool {
 // inside, so git's rules from above it are dropped.
 func (w *Workspace) rulesAbove(dir string) rules {
 	var r rules
-	top := w.outermostRoot(dir)
-	steps := lineage(top, dir)
+	steps := lineage(RepositoryTop(w.outermostRoot(dir)), dir)
 	for _, step := range steps[:len(steps)-1] {
 		r = r.withBlocking(step)
 	}
-	for above := top; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if isRepository(above) {
-			top = above
-			break
-		}
-	}
-	steps = lineage(top, dir)
 	for i, step := range steps[1:] {
 		// The made-up name shows a rule such as "build/*", which hides all in a folder but not the folder.
 		if r = r.withGit(steps[i]); r.hides(step, true) || step == dir && r.hides(filepath.Join(dir, "\x00"), false) {

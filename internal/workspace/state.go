@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"pillion/internal/text"
 )
@@ -85,7 +86,11 @@ func (w *Workspace) Load(path string) (State, error) {
 		return State{}, fmt.Errorf("cannot load %s: %w", w.Name(path), cause(err))
 	}
 	if content, ok := w.Unsaved()[path]; ok && state.Kind != Folder {
-		_, format, _ := text.Decode(state.Data)
+		saved, format, _ := text.Decode(state.Data)
+		if !utf8.ValidString(saved) {
+			// Undo could not know the bytes that the editor will write.
+			return State{}, fmt.Errorf("cannot load %s, which is not UTF-8: %w", w.Name(path), ErrUnsaved)
+		}
 		state.Kind, state.Data, state.Unsaved = File, format.Encode(content), true
 	}
 	return state, nil

@@ -29,7 +29,7 @@ func (l Launch) Line() string {
 
 // Display is [Launch.Line] without the keys and passwords that were typed into the definition.
 func (l Launch) Display() string {
-	var typed secrets.Masker
+	typed := secrets.Masker{MasksWords: true}
 	l.maskTyped(&typed)
 	return typed.Mask(l.Line())
 }

@@ -68,6 +68,8 @@ export interface TaskChoice {
   taskId?: string;
   mode?: string;
   profile?: string;
+  /** AskForEdits takes back the user's grant of edits for this task. */
+  askForEdits?: boolean;
 }
 
 /** TaskQuery narrows the history. */

@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/chat"
+)
+
+// Shares of the context window, in percent.
+const (
+	condenseAt = 80
+	// worthCondensing keeps a prompt that nearly fills the window by itself from condensing every round.
+	worthCondensing = 10
+	// The rest are shares of the room that the system prompt and the tools leave.
+	newestShare   = 50
+	recentShare   = 25
+	requestsShare = 20
+	summaryShare  = 15
+)
+
+// fit returns the request with a history that has room in the window. After an overflow it must get smaller.
+func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool) (chat.Request, error) {
+	request.Messages = nil
+	window, fixed := r.window(), r.tokens(estimate(request))
+	request.Messages = r.history.messages()
+	if r.tokens(estimate(request)) <= window*condenseAt/100 {
+		return request, nil
+	}
+	room := max(window-fixed, window/10)
+	keepsNewest := r.shortenNewest(room * newestShare / 100)
+	request.Messages = r.history.messages()
+	old := r.history.items[:r.recentFrom(room*recentShare/100, keepsNewest)]
+	gain := 0
+	for _, it := range old {
+		if it.step.Kind != api.EntrySummary || overflowed {
+			gain += r.tokens(estimateMessages(it.messages))
+		}
+	}
+	if gain == 0 && overflowed && r.tokens(estimate(request)) > window {
+		return request, fmt.Errorf("the message, with %d tokens of instructions and tools, does not fit the model's context window; "+
+			"shorten it, switch off some MCP tools, or choose a model with a larger window", fixed)
+	}
+	if gain == 0 || !overflowed && gain < window*worthCondensing/100 {
+		return request, nil
+	}
+	err := r.condense(ctx, old, room)
+	request.Messages = r.history.messages()
+	return request, err
+}
+
+// shortenNewest cuts the results that the model has yet to see, if they pass budget. It reports whether the newest
+// item can then stay, as a message of the user's always does.
+func (r *runner) shortenNewest(budget int) (stays bool) {
+	newest := r.history.items[len(r.history.items)-1]
+	results := newest.messages[1:]
+	if left := budget - r.tokens(estimateMessages(newest.messages[:1])); len(results) > 0 && r.tokens(estimateMessages(results)) > left {
+		const mark = "\n[Cut here to fit the context window. Ask for less at a time.]\n"
+		for i := range results {
+			results[i].Text = ends(results[i].Text, max(r.characters(left*9/10)/len(results), 400), mark)
+		}
+	}
+	return newest.step.Kind == api.EntryUser || r.tokens(estimateMessages(newest.messages)) <= budget
+}
+
+func (r *runner) characters(tokens int) int { return int(float64(tokens*4) / r.endpoint.scale) }
+
+// ends keeps the start and the end of a long text, since a command's verdict comes last.
+func ends(text string, limit int, mark string) string {
+	if len(text) <= limit+len(mark) {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/2]+mark+text[len(text)-limit/2:], "")
+}
+
+// recentFrom returns where the items begin that stay as they are.
+func (r *runner) recentFrom(budget int, keepsNewest bool) int {
+	for i, it := range slices.Backward(r.history.items) {
+		budget -= r.tokens(estimateMessages(it.messages))
+		if kept := keepsNewest && i == len(r.history.items)-1; it.step.Kind == api.EntrySummary || budget < 0 && !kept {
+			return i + 1
+		}
+	}
+	return 0
+}
