@@ -115,13 +115,19 @@ func TestAPromptFollowsTheUserAndTakesAClick(t *testing.T) {
 func TestGrants(t *testing.T) {
 	inEachNeovim(t, func(_ *testing.T, e *editor) {
 		e.scriptWith(object{"autoApprove": object{"enabled": true, "command": true}},
-			run("echo hello"), run("echo hello"), edit("notes.txt", "one", "1"), edit("notes.txt", "two", "2"), say("Granted."))
+			run("echo hello"), run("echo hello"), edit("notes.txt", "one", "1"), edit("notes.txt", "two", "2"), say("Granted."),
+			edit("notes.txt", "three", "3"), say("Asked again."))
 		e.start()
 		e.chat("go")
 		e.answer("a always", "a")
 		e.answer("t this task", "t")
 		e.see("Granted.")
 		e.expectInFile(settingsFile, `"allowedCommands":["echo`)
+		e.keys("<Esc>:Pillion revoke<CR>")
+		e.see("no longer allowed")
+		e.chat("more")
+		e.answer("+3", "n")
+		e.see("Asked again.")
 		e.expectFile("notes.txt", "1\n2\nthree\n")
 	})
 }

@@ -300,12 +300,20 @@ describe("the extension in VS Code", { skip: missing }, () => {
     await said("All done.");
   });
 
-  step("allows edits for the rest of a task", async () => {
+  step("allows edits for the rest of a task, until that is taken back", async () => {
     const write = (path) => tool("write_file", { path, content: path });
     await start("Two files", write("a.txt"), write("b.txt"), "Both written.");
     await code.button("Allow edits for this task").click();
     await finish("Both written.");
     assert.equal(await read("shop/b.txt"), "b.txt");
+
+    await code.view.getByRole("button", { name: "Edits allowed" }).click();
+    await code.view.getByRole("button", { name: "Edits allowed" }).waitFor({ state: "hidden" });
+    model.script(write("c.txt"), "Not written.");
+    await code.send("One more");
+    await code.button("Deny").click();
+    await finish("Not written.");
+    assert.ok(!existsSync(code.path("shop/c.txt")));
   });
 
   step("brings the user to a prompt while the view is hidden", async () => {

@@ -108,6 +108,7 @@ local commands = {
   prompt = {
     require("pillion.prompt").focus --[[@as fun()]],
   },
+  revoke = { session.ask_for_edits },
   setup = { pickers.setup },
   changes = { changes.list },
   rewind = { pickers.rewind },

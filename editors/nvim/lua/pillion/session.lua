@@ -269,6 +269,16 @@ function M.configure(choice)
   end)
 end
 
+--- Takes back the grant of edits for the task on show.
+function M.ask_for_edits()
+  M.with_task(function(task)
+    sidecar.request("configure", { taskId = task.id, askForEdits = true }, function(changed)
+      M.put_task(changed)
+      notice.info(task.editsAllowed and "Edits are no longer allowed for this task." or "This task had no grant.")
+    end)
+  end)
+end
+
 ---@param message pillion.Message
 ---@param fail fun(message: string)
 function M.send(message, fail)

@@ -53,6 +53,10 @@ export function configure(change: TaskChoice): void {
   choice.value = { ...choice.value, ...change };
 }
 
+export function askForEdits(): void {
+  attempt(call("pillion/configure", { taskId: taskId.value, askForEdits: true }).then(learn));
+}
+
 export function stop(): void {
   if (running.value) attempt(call("pillion/stop", { taskId: taskId.value }));
 }

@@ -1,6 +1,6 @@
 import type { Task, Todo, TodoStatus } from "../../protocol";
 import { go } from "../state";
-import { task } from "../task";
+import { askForEdits, task } from "../task";
 import { Fold, Icon, IconButton } from "../ui/controls";
 import { compact, dollars } from "../ui/format";
 
@@ -48,9 +48,9 @@ function Usage({ task: { usage, contextTokens, contextWindow, editsAllowed } }: 
         </span>
       )}
       {editsAllowed && (
-        <span>
+        <button type="button" class="link" title="Ask before each edit again" onClick={askForEdits}>
           <Icon name="unlock" /> Edits allowed
-        </span>
+        </button>
       )}
     </div>
   );
