@@ -124,7 +124,8 @@ features = { plugins = false, apps = false }
 model_providers.local = { name = "local", base_url = %q }
 `, d.modelURL)
 	for name, command := range d.servers {
-		settings += fmt.Sprintf("mcp_servers.%s = { command = %q, args = %s }\n", name, command[0], testkit.JSON(command[1:]))
+		// Codex goes on without a server that is slow to start, unless it is required.
+		settings += fmt.Sprintf("mcp_servers.%s = { command = %q, args = %s, required = %t }\n", name, command[0], testkit.JSON(command[1:]), name == "everything")
 	}
 	d.Write(filepath.Join(d.Home, ".codex", "config.toml"), settings)
 	return []string{"exec", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox", prompt}
