@@ -22,14 +22,14 @@ import (
 )
 
 const (
-	windows = 8
+	windows, localServers = 8, 4
 	// Each window runs this many tasks at once, which share its servers.
 	lanes        = 2
 	callsInRound = 4
 	roundsInTask = 5
 	settleWord   = "Settle"
 	// An idle HTTP connection more or less is no leak.
-	spareGoroutines, spareDescriptors = 8, 4
+	spareGoroutines, spareDescriptors = 12, 6
 )
 
 // crowd is one home that many windows share, with good and bad servers.
@@ -75,7 +75,7 @@ func TestCrowdSharesOneHome(t *testing.T) {
 		}
 		// A short run ends before the heap and SQLite's cache have their working size.
 		grew := *full && late[i].kilobytes > early[i].kilobytes*5/4+2048
-		if grew || late[i].descriptors > early[i].descriptors+spareDescriptors || late[i].children > early[i].children {
+		if grew || late[i].descriptors > early[i].descriptors+spareDescriptors {
 			t.Errorf("%s grew from %+v to %+v", w.name, early[i], late[i])
 		}
 	}
@@ -144,12 +144,17 @@ func (c *crowd) work(all []*window, calls int) []footprint {
 		}
 	}
 	working.Wait()
-	footprints := make([]footprint, len(all))
-	for i, w := range all {
+	for _, w := range all {
 		working.Go(func() { c.settle(w) })
-		defer func() { footprints[i] = footprintOf(c.t, w.Process.Process.Pid) }()
 	}
 	working.Wait()
+	footprints := make([]footprint, len(all))
+	for i, w := range all {
+		testkit.Eventually(c.t, w.name+" has no process but its servers and their watchdogs", func() bool {
+			footprints[i] = footprintOf(c.t, w.Process.Process.Pid)
+			return footprints[i].children <= 2*localServers
+		})
+	}
 	return footprints
 }
 

@@ -32,6 +32,7 @@ func asUser(id int, more uintptr) *syscall.SysProcAttr {
 
 // TestDisks runs itself again in a mount namespace, where it can make small disks without touching the machine's.
 func TestDisks(t *testing.T) {
+	t.Parallel()
 	if os.Getenv(namespaceVariable) != "" {
 		t.Run("state fills up", stateFillsUp)
 		t.Run("state is full from the start", stateIsFull)

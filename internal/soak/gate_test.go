@@ -26,6 +26,7 @@ const subtaskWord = "Subtask for "
 // Random tasks make random calls under random settings, and get random answers. The prompts that come and
 // the effects that follow must be exactly those that the oracle predicts.
 func TestOnlyWhatTheTableAllowsRuns(t *testing.T) {
+	t.Parallel()
 	outcomes := map[string]int{}
 	for home := range sized(1, 10) {
 		t.Run(fmt.Sprint("home", home), func(t *testing.T) {

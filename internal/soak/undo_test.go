@@ -17,6 +17,7 @@ import (
 // An undo changes many files, so a kill can stop it half way. A second one must finish the job, and
 // a redo after it must bring back all of the task's work, not only what the second undo took.
 func TestKilledUndoCanBeFinished(t *testing.T) {
+	t.Parallel()
 	halfDone := 0
 	for round := 0; halfDone < sized(2, 50); round++ {
 		if round == 1000 || t.Failed() {
