@@ -8,7 +8,7 @@ import { Icon, IconButton } from "../ui/controls";
 import { EntryRow } from "./EntryRow";
 
 /** Entries are drawn in chunks of this many, each once it comes near the screen. */
-const chunkSize = 25;
+const chunkSize = 10;
 const nearEndPx = 24;
 
 /** Following is true while the transcript keeps to its end. */
@@ -27,7 +27,7 @@ export function Transcript() {
             <Chunk
               key={index}
               rows={all.slice(index * chunkSize, (index + 1) * chunkSize)}
-              eager={index >= count - 2}
+              eager={index >= count - 4}
             />
           ))}
           <Activity />
