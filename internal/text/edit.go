@@ -61,6 +61,9 @@ func (e Edit) apply(content string) (string, error) {
 	case len(matches) > 1 && !e.All:
 		return "", ambiguityError(plain, matches)
 	}
+	if err := checkWholeCharacters(plain, matches); err != nil {
+		return "", err
+	}
 	return splice(content, matches), nil
 }
 
@@ -73,7 +76,7 @@ func exactMatches(plain, old, replacement string) []match {
 			return matches
 		}
 		start += found
-		matches = append(matches, match{start, start + len(old), replacement})
+		matches = append(matches, match{start, start + len(old), replacement}.withMargin(plain))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -89,6 +90,20 @@ func IsBinary(head []byte) bool {
 // Display replaces what is not UTF-8 with U+FFFD.
 func Display(content string) string {
 	return strings.ToValidUTF8(content, "\uFFFD")
+}
+
+// checkWholeCharacters refuses a match that may be the second byte of a character, as in Shift-JIS, GBK and Big5.
+func checkWholeCharacters(content string, matches []match) error {
+	if utf8.ValidString(content) {
+		return nil
+	}
+	for _, found := range matches {
+		if found.start > 0 && content[found.start-1] >= utf8.RuneSelf && content[found.start] >= '@' {
+			return fmt.Errorf("the file is not UTF-8, and the match in line %d may be half of a character: "+
+				"begin old_text at a space, or after text that is ASCII", lineAt(content, found.start))
+		}
+	}
+	return nil
 }
 
 // checkEncodable refuses to add characters to a file whose encoding nothing declares.
