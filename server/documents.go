@@ -29,6 +29,7 @@ type document struct {
 	version  int32
 	text     string
 	unsaved  bool
+	saved    savedText
 	// awaited is an edit of ours that the synced text has yet to show.
 	awaited *awaitedEdit
 }
@@ -99,19 +100,19 @@ func (d *documents) judge(doc *document) {
 	if doc.path == "" {
 		return
 	}
-	if i := slices.IndexFunc(d.reloads[doc.path], func(written diskText) bool { return written.is(doc.text) }); i >= 0 {
+	if i := slices.IndexFunc(d.reloads[doc.path], func(written diskText) bool { return doc.saved.matches(written, doc.text) }); i >= 0 {
 		d.reloads[doc.path], doc.unsaved = d.reloads[doc.path][i+1:], false
 		return
 	}
 	delete(d.reloads, doc.path)
-	doc.unsaved = !onDisk(doc.path).is(doc.text)
+	doc.unsaved = !doc.saved.matches(onDisk(doc.path), doc.text)
 }
 
 func (d *documents) didSave(params protocol.DidSaveTextDocumentParams) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if doc := d.byURI[params.TextDocument.URI]; doc != nil {
-		doc.unsaved = false
+		doc.unsaved, doc.saved = false, savedText{onDisk(doc.path), fingerprintOf(doc.text)}
 	}
 }
 

@@ -19,8 +19,8 @@ func fingerprintOf(text string) fingerprint {
 // diskText is what a file held.
 type diskText struct {
 	fingerprint fingerprint
-	// legacy is set for an encoding that only the editor knows. Then only the ASCII can be compared.
-	legacy bool
+	// outline is set for an encoding that only the editor knows. Then only the lines in ASCII can be compared.
+	outline fingerprint
 }
 
 // onDisk takes a missing or unreadable file for an empty one.
@@ -30,24 +30,45 @@ func onDisk(path string) diskText {
 		data, _ = os.ReadFile(path)
 	}
 	content, _, _ := text.Decode(data)
+	disk := diskText{fingerprint: fingerprintOf(content)}
 	if !utf8.ValidString(content) {
-		return diskText{fingerprintOf(onlyASCII(content)), true}
+		disk.outline = outlineOf(content)
 	}
-	return diskText{fingerprint: fingerprintOf(content)}
+	return disk
 }
 
+func (d diskText) isLegacy() bool { return d.outline != fingerprint{} }
+
 func (d diskText) is(synced string) bool {
-	if d.legacy {
-		synced = onlyASCII(synced)
+	if d.isLegacy() {
+		return d.outline == outlineOf(synced)
 	}
 	return d.fingerprint == fingerprintOf(synced)
 }
 
-func onlyASCII(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= utf8.RuneSelf {
-			return -1
+func outlineOf(text string) fingerprint {
+	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		if strings.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			lines[i] = "?"
 		}
-		return r
-	}, text)
+	}
+	return fingerprintOf(strings.Join(lines, "\n"))
+}
+
+// savedText is what the editor made of a file in a legacy encoding.
+type savedText struct {
+	disk   diskText
+	synced fingerprint
+}
+
+// matches reports whether synced is the file's text, and learns that text when it first meets this state of the file.
+func (s *savedText) matches(disk diskText, synced string) bool {
+	if same := disk.is(synced); !same || !disk.isLegacy() {
+		return same
+	}
+	if s.disk != disk {
+		*s = savedText{disk, fingerprintOf(synced)}
+	}
+	return s.synced == fingerprintOf(synced)
 }
