@@ -77,7 +77,7 @@ func (f *fileTools) reading(title string, paths []action.Path, run func(context.
 
 func (f *fileTools) checkUnblocked(path action.Path) error {
 	if path.Ignored {
-		return fmt.Errorf("%s is blocked by .pillionignore or .rooignore", f.name(path))
+		return fmt.Errorf("%s is blocked by an ignore file, such as .pillionignore", f.name(path))
 	}
 	return nil
 }

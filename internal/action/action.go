@@ -62,7 +62,7 @@ type Path struct {
 	Secret bool
 	// Protected steers git, an editor or Pillion, so that a write to it could grant access.
 	Protected bool
-	// Ignored is blocked by .pillionignore or .rooignore.
+	// Ignored is blocked by .pillionignore or the like.
 	Ignored bool
 }
 

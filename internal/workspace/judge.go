@@ -21,7 +21,7 @@ func (w *Workspace) Judge(paths ...string) []action.Path {
 		// The root's own name counts too, since a user may open .vscode itself.
 		names := plainNames(filepath.Base(root) + "/" + relative)
 		judged[i] = action.Path{
-			Abs: path, Rel: relative, Outside: root == "", Secret: w.isSecret(path), Ignored: w.Blocked(path),
+			Abs: path, Rel: relative, Outside: root == "", Secret: w.IsSecret(path), Ignored: w.Blocked(path),
 			Protected: slices.ContainsFunc(names, steers) || slices.ContainsFunc(steering, func(target string) bool {
 				_, inside := within(strings.ToLower(target), strings.ToLower(path))
 				return inside
@@ -44,7 +44,7 @@ func (w *Workspace) Readable(path string) bool {
 }
 
 // Guarded reports whether a resolved path is secret or blocked.
-func (w *Workspace) Guarded(path string) bool { return w.isSecret(path) || w.Blocked(path) }
+func (w *Workspace) Guarded(path string) bool { return w.IsSecret(path) || w.Blocked(path) }
 
 // InGit reports whether a resolved path belongs to a repository's own data.
 func (w *Workspace) InGit(path string) bool {
@@ -94,7 +94,7 @@ func plainName(name string) string {
 // steeringNames are the files and folders that steer git, an editor or an agent.
 func steeringNames() []string {
 	return []string{
-		".git", ".gitignore", ".gitattributes", ".gitmodules", ".pillionignore", ".rooignore",
+		".git", ".gitignore", ".gitattributes", ".gitmodules", ".pillionignore", ".rooignore", ".clineignore",
 		".vscode", ".nvim.lua", ".nvimrc", ".exrc", ".lazy.lua",
 		".pillion", ".roo", ".kilocode", ".cursor", ".mcphub", ".cline", ".codeium", ".clinerules",
 		".roomodes", ".kilocodemodes", ".roorules", ".mcp.json", ".claude.json", "AGENTS.md",
@@ -142,8 +142,8 @@ func linkTargets(path string, depth int) (targets []string) {
 	return targets
 }
 
-// isSecret goes by a file's name and by its first line. A folder, such as a Python environment named .env, is no secret.
-func (w *Workspace) isSecret(path string) bool {
+// IsSecret goes by a file's name and by how it begins. A folder, such as a Python environment named .env, is no secret.
+func (w *Workspace) IsSecret(path string) bool {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return (err != nil || !info.IsDir()) && w.HasSecretName(path)
@@ -183,11 +183,17 @@ func (w *Workspace) HasSecretName(path string) bool {
 	return strings.HasPrefix(name, ".env")
 }
 
-const keyHeadLength = 80
+// keyHeadLength has room for a chain of certificates before the key.
+const keyHeadLength = 32 << 10
 
-// IsPrivateKey reports whether a file that begins with head is a private key: in PEM form, or a service account's.
+// IsPrivateKey reports whether a file that begins with head is a private key: in PEM form, alone or
+// with certificates, or a service account's. Source code that only quotes one is not.
 func IsPrivateKey(head []byte) bool {
 	head = bytes.TrimLeft(head[:min(len(head), keyHeadLength)], "\uFEFF \t\r\n")
-	return bytes.HasPrefix(head, []byte("-----BEGIN ")) && bytes.Contains(head, []byte("PRIVATE KEY")) ||
-		bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"service_account"`))
+	for _, start := range []string{"-----BEGIN ", "Bag Attributes", "Key Attributes", "Certificate:", "Private-Key:", "subject="} {
+		if bytes.HasPrefix(head, []byte(start)) {
+			return bytes.Contains(head, []byte("PRIVATE KEY"))
+		}
+	}
+	return bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head[:min(len(head), 80)], []byte(`"service_account"`))
 }

@@ -90,10 +90,38 @@ func TestResolve(t *testing.T) {
 	}
 }
 
+func TestAnIgnoreFileBlocksWhatItsWriterMeant(t *testing.T) {
+	for line, path := range map[string]string{
+		"./secret/": "secret/a.txt", `secret\a.txt`: "secret/a.txt", `.\secret\`: "secret/a.txt", "notes.txt # mine": "notes.txt",
+		"*.{sql, txt}": "a/b.txt", "{a,b}/{c,d}": "b/d", "  notes.txt": "notes.txt", "notes.txt\t\u00a0": "notes.txt", `\#a`: "#a",
+		"donn\xe9es/": "données/a", "a\n\xff\xfeb\x00.\x00c\x00\r\x00\n\x00": "b.c", "!include .gitignore\r": "hidden",
+	} {
+		for _, name := range blockingNames() {
+			w, top := newTree(t, map[string]string{name: line + "\n", ".gitignore": "hidden"})
+			if got, other := facts(t, w, top, path), facts(t, w, top, "main.go"); got != path+" ignored" || other != "main.go" {
+				t.Errorf("%s with %q: got %q and %q", name, line, got, other)
+			}
+		}
+	}
+}
+
+func TestAKeyAmongCertificatesIsASecret(t *testing.T) {
+	const key, certificate = "-----BEGIN EC PRIVATE KEY-----\n", "-----BEGIN CERTIFICATE-----\n"
+	for content, want := range map[string]string{
+		certificate + strings.Repeat("A", 9000) + key: "tls secret", "Bag Attributes\n" + key: "tls secret",
+		certificate: "tls", "const header = `" + key: "tls",
+	} {
+		w, top := newTree(t, map[string]string{"tls": content})
+		if got := facts(t, w, top, "tls"); got != want {
+			t.Errorf("%.30q: got %q", content, got)
+		}
+	}
+}
+
 func TestSteeringFilesAreProtectedInAnySpelling(t *testing.T) {
 	w, top := newTree(t, nil)
 	for _, path := range strings.Fields(`.git .git/config sub/.git/hooks/x .vscode/mcp.json .vscode/tasks.json .nvim.lua .gitignore
-		.pillionignore .rooignore .pillion/mcp.json .pillion/modes.yaml .pillion/rules/a.md .pillion/rules-code/a.md .pillion/commands/a.md
+		.pillionignore .rooignore .clineignore .pillion/mcp.json .pillion/modes.yaml .pillion/rules/a.md .pillion/rules-code/a.md .pillion/commands/a.md
 		AGENTS.md sub/AGENTS.md .roo/mcp.json .roo/rules/a.md .roo/commands/a.md .kilocode/mcp.json .mcp.json .cursor/mcp.json
 		.mcphub/servers.json .roomodes .kilocodemodes .roorules .roorules-code .clinerules .clinerules/a.md my.code-workspace
 		.GIT/config agents.MD .git./config .mcp.json::$DATA .vſcode/tasks.json ` + ".g\u200cit/config") {

@@ -4,21 +4,25 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pillion/internal/config"
 	"pillion/internal/ignore"
 )
 
-// rules are the ignore files that hold in one folder. Git's only hide files from listing and search;
-// the other two block them, each by itself.
+// blockingNames are the ignore files that block, each by itself. Git's only hide files from listing and search.
+func blockingNames() [3]string { return [...]string{".pillionignore", ".rooignore", ".clineignore"} }
+
+// rules are the ignore files that hold in one folder.
 type rules struct {
-	git, pillion, roo *ignore.Rules
+	git      *ignore.Rules
+	blocking [3]*ignore.Rules
 }
 
 func (r rules) blocks(path string, isFolder bool) bool {
 	path = filepath.ToSlash(path)
-	return r.pillion.Match(path, isFolder) || r.roo.Match(path, isFolder)
+	return slices.ContainsFunc(r.blocking[:], func(rules *ignore.Rules) bool { return rules.Match(path, isFolder) })
 }
 
 func (r rules) hides(path string, isFolder bool) bool {
@@ -26,18 +30,24 @@ func (r rules) hides(path string, isFolder bool) bool {
 }
 
 func (r rules) withBlocking(dir string) rules {
-	r.pillion = addRules(r.pillion, dir, filepath.Join(dir, ".pillionignore"), readBlocking)
-	r.roo = addRules(r.roo, dir, filepath.Join(dir, ".rooignore"), readBlocking)
+	for i, name := range blockingNames() {
+		r.blocking[i] = addRules(r.blocking[i], dir, filepath.Join(dir, name), readBlocking)
+	}
 	return r
 }
 
-// readBlocking errs towards blocking: a lone CR ends a line, and a file that cannot be read blocks everything.
+// includeLine is Cline's way to take over another file's patterns.
+var includeLine = regexp.MustCompile(`(?m)^!include +\S.*`)
+
+// readBlocking errs towards blocking: a file that cannot be read blocks everything.
 func readBlocking(file string) string {
 	content, err := config.ReadText(file)
 	if err != nil {
 		return "*"
 	}
-	return strings.ReplaceAll(string(content), "\r", "\n")
+	return ignore.Generous(includeLine.ReplaceAllStringFunc(string(content), func(line string) string {
+		return readIfPossible(filepath.Join(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(line, "!include"))))
+	}))
 }
 
 func readIfPossible(file string) string {

@@ -55,7 +55,11 @@ func (e Entry) List() (entries []Entry, hidden int, err error) {
 
 func changesRules(entry fs.DirEntry) bool {
 	name := entry.Name()
-	return name[0] == '.' && slices.Contains([]string{".git", ".gitignore", ".pillionignore", ".rooignore"}, strings.ToLower(name))
+	if name[0] != '.' {
+		return false
+	}
+	blocking := blockingNames()
+	return slices.Contains(append(blocking[:], ".git", ".gitignore"), strings.ToLower(name))
 }
 
 func readFolder(path string) ([]fs.DirEntry, error) {
