@@ -56,7 +56,7 @@ func TestDeniedCommands(t *testing.T) {
 			"eval git push", "watch 'git push'", "bash <<E\ngit push\nE", "sh <<< 'git push'", "trap 'git push' EXIT", "git push\necho 'open",
 			"rm -fr a", "rm -r -f a", "rm a -rfv", "shutdown -h now", "npm run deploy:prod",
 		},
-		Ask: {"git pus?", "git {push,origin}", "rm *", "git $(echo push)", "sudo echo git push", "cat <<E\ngit push\nE"},
+		Ask: {"git pus?", "git {push,origin}", "rm *", "rm -Rf a", "rm --recursive --force a", "git $(echo push)", "sudo echo git push", "cat <<E\ngit push\nE"},
 		Allow: {
 			"git status", "git stash push", "git commit -m push", "git add *.go", "git pushy", "echo git push", "rm -r a", "rm --force a",
 			"command -v shutdown", "npm run build",

@@ -68,16 +68,30 @@ func matchWord(pattern, word string) certainty {
 }
 
 func hasOptions(args, options []string) certainty {
+	found := surely
 	for _, option := range options {
 		switch {
 		case hasOption(args, option):
-		case slices.ContainsFunc(args, isUnknown):
-			return possibly
+		case slices.ContainsFunc(args, isUnknown) || strings.Trim(initials([]string{option}), initials(args)) == "":
+			found = possibly
 		default:
 			return not
 		}
 	}
-	return surely
+	return found
+}
+
+// initials are the letters by which options may go, since --force is often -f, and -R often -r.
+func initials(args []string) string {
+	var letters strings.Builder
+	for _, arg := range args {
+		if name, long := strings.CutPrefix(arg, "--"); long && name != "" {
+			letters.WriteByte(name[0])
+		} else if isOption(arg) {
+			letters.WriteString(arg[1:])
+		}
+	}
+	return strings.ToLower(letters.String())
 }
 
 // hasOption finds --force also in --force=yes, and -rf also in -fr and in -r -f.

@@ -172,13 +172,18 @@ func inWords(t reflect.Type) string {
 // func(Member) []Problem that reads the member itself.
 type Fields map[string]any
 
-// DecodeFields reads each member by itself, so that one fault spares the rest. An unknown key is a fault too.
+// DecodeFields reads each member by itself, so that one fault spares the rest. An unknown or repeated key is a fault too.
 func (m Member) DecodeFields(fields Fields) []Problem {
 	if !m.IsObject() {
 		return []Problem{m.Problem("%q must be an object in { and }", m.Name)}
 	}
 	var problems []Problem
+	seen := map[string]bool{}
 	for _, member := range m.Members() {
+		if seen[member.Name] {
+			problems = append(problems, member.Problem("%q is here twice; keep one", member.Name))
+		}
+		seen[member.Name] = true
 		switch target := fields[member.Name].(type) {
 		case nil:
 			problems = append(problems, member.Problem("unknown key %q; the keys here are %s",

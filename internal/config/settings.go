@@ -38,12 +38,6 @@ type profile struct {
 	fault error
 }
 
-// AutoApprove holds the switches that let actions run without a prompt. All need Enabled.
-type AutoApprove struct {
-	Enabled, MCP, Edit, Command, Modes bool
-	AllowedCommands, DeniedCommands    []string
-}
-
 // MCP says how MCP tools are put before the model.
 type MCP struct {
 	Presentation string
@@ -101,14 +95,50 @@ func parseSettings(path string, text []byte) (Settings, []Problem, error) {
 		"$schema":      new(string),
 		"model":        func(m Member) []Problem { return s.addProfile(DefaultProfile, m) },
 		"profiles":     s.addProfiles,
-		"modeProfiles": &s.ModeProfiles,
+		"modeProfiles": s.addModeProfiles,
 		"autoApprove":  s.AutoApprove.decode,
 		"mcp":          nested(Fields{"presentation": oneOf(&s.MCP.Presentation, Wrapper, Native), "catalogBudget": positive(&s.MCP.CatalogBudget)}),
 		"maxRounds": nested(Fields{
 			"default": positive(&s.MaxRounds.Default), "command": positive(&s.MaxRounds.Command), "mcp": positive(&s.MaxRounds.MCP),
 		}),
 	})
+	s.failSafe(root)
 	return s, problems, nil
+}
+
+// failSafe keeps a misspelt or misplaced key from sending a task to another model, or from losing a deny list.
+func (s *Settings) failSafe(root Node) {
+	for _, m := range root.Members() {
+		_, hasModel := s.profiles[DefaultProfile]
+		switch strings.TrimSuffix(strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(m.Name)), "s") {
+		case "model":
+			if !hasModel {
+				s.profiles[DefaultProfile] = profile{fault: m.Problem(`write "model" for %q`, m.Name)}
+			}
+		case "modeprofile", "modelprofile":
+			if m.Name != "modeProfiles" || !m.IsObject() {
+				s.profiles[DefaultProfile] = profile{fault: m.Problem(`write this as "modeProfiles": {"MODE": "PROFILE"}`)}
+			}
+		case "deniedcommand":
+			s.AutoApprove.Command = false
+		}
+	}
+}
+
+// addModeProfiles gives a mode whose entry is faulty a name that no profile has, so that its tasks stop.
+func (s *Settings) addModeProfiles(entries Member) (problems []Problem) {
+	if !entries.IsObject() {
+		return entries.DecodeFields(nil)
+	}
+	s.ModeProfiles = map[string]string{}
+	for _, entry := range entries.Members() {
+		name := string(entry.Raw())
+		if problem, failed := errors.AsType[Problem](entry.Decode(&name)); failed {
+			problems = append(problems, problem)
+		}
+		s.ModeProfiles[entry.Name] = name
+	}
+	return problems
 }
 
 func (s *Settings) addProfile(name string, entry Member) []Problem {
@@ -127,19 +157,6 @@ func (s *Settings) addProfiles(entries Member) (problems []Problem) {
 	}
 	for _, entry := range entries.Members() {
 		problems = append(problems, s.addProfile(entry.Name, entry)...)
-	}
-	return problems
-}
-
-func (a *AutoApprove) decode(entry Member) []Problem {
-	problems := entry.DecodeFields(Fields{
-		"enabled": &a.Enabled, "mcp": &a.MCP, "edit": &a.Edit, "command": &a.Command, "modes": &a.Modes,
-		"allowedCommands": &a.AllowedCommands, "deniedCommands": &a.DeniedCommands,
-	})
-	// The fault may be a misspelt or mistyped deny list.
-	if len(problems) > 0 && a.Command {
-		a.Command = false
-		problems[0].Message += "; until this is mended every command asks"
 	}
 	return problems
 }

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,10 +53,44 @@ func TestAFileThatStopsParsingKeepsItsLastGoodState(t *testing.T) {
 func TestAFaultyModelNeverFallsBackToTheEnvironment(t *testing.T) {
 	t.Setenv("PILLION_MODEL", "cloud")
 	t.Setenv("OPENAI_API_KEY", "key")
-	for _, text := range []string{`{"model": {"name": "local",,}}`, `{"model": {"name": 1}}`, `{"model": "local"}`} {
+	for _, text := range []string{
+		`{"model": {"name": "local",,}}`, `{"model": {"name": 1}}`, `{"model": "local"}`,
+		`{"Model": {}}`, `{"modeProfile": {}}`, `{"modeProfiles": ["ask"]}`,
+	} {
 		model, err := config.ModelOf(config.LiveSettings(dirsWith(t, text)).Get(), config.DefaultProfile)
 		if _, named := errors.AsType[config.Problem](err); !named {
 			t.Errorf("%s gave %+v, %v", text, model, err)
+		}
+	}
+}
+
+func TestAFaultyModeProfileSparesTheOthers(t *testing.T) {
+	got := config.LiveSettings(dirsWith(t, `{"modeProfiles": {"ask": "local", "code": ["local"]}}`)).Get()
+	if _, err := config.ModelOf(got, got.Value.ModeProfiles["code"]); err == nil || got.Value.ModeProfiles["ask"] != "local" || len(got.Problems) != 1 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestADenyListIsNeverLost(t *testing.T) {
+	for _, text := range []string{
+		`{"autoApprove": {"command": true, "deniedCommands": ["git push"], "deniedCommands": ["rm"]}}`,
+		`{"autoApprove": {"deniedCommands": ["git push"]}, "autoApprove": {"command": true, "deniedCommands": []}}`,
+		`{"autoApprove": {"command": true}, "deniedCommands": ["git push"]}`,
+		`{"autoApprove": {"command": true, "deniedCommands": ["rm -rf, git\u00a0push:*"]}}`,
+	} {
+		if auto := config.LiveSettings(dirsWith(t, text)).Get().Value.AutoApprove; auto.Command && !slices.Contains(auto.DeniedCommands, "git push") {
+			t.Errorf("%s gave %+v", text, auto)
+		}
+	}
+}
+
+func TestWhatHasNoEffectIsReported(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"autoApprove": {"allowedCommands": ["echo *"]}}`: "no wildcards",
+		`{"maxRounds": {}, "maxRounds": {}}`:               "twice",
+	} {
+		if got := config.LiveSettings(dirsWith(t, text)).Get().Problems; len(got) != 1 || !strings.Contains(got[0].Message, want) {
+			t.Errorf("%s gave %v", text, got)
 		}
 	}
 }
