@@ -163,10 +163,15 @@ func (a *Agent) noteUndo(t *task, user User, lead string, report undo.Report) er
 func incomplete(report undo.Report) bool { return report.Declined || len(report.Kept) > 0 }
 
 func reportText(report undo.Report) string {
-	text := "No file was changed."
-	if len(report.Restored) > 0 {
-		text = "Restored " + names(report.Restored) + "."
+	var done []string
+	restored := slices.DeleteFunc(slices.Clone(report.Restored), func(name string) bool { return slices.Contains(report.Removed, name) })
+	if len(restored) > 0 {
+		done = append(done, "Restored "+names(restored)+".")
 	}
+	if len(report.Removed) > 0 {
+		done = append(done, "Removed "+names(report.Removed)+".")
+	}
+	text := cmp.Or(strings.Join(done, " "), "No file was changed.")
 	if len(report.Kept) > 0 {
 		text += " Left as you have it: " + names(report.Kept) + "."
 	}

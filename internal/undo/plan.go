@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"pillion/internal/action"
 	"pillion/internal/api"
 	"pillion/internal/plain"
 	"pillion/internal/store"
@@ -59,7 +60,13 @@ func (j *Journal) negotiate(ctx context.Context, verb, taskID string, records []
 		}
 	}
 	work.changes = inSafeOrder(work.changes)
-	return work, Report{Restored: work.names(), Kept: kept}, nil
+	report := Report{Restored: work.names(), Kept: kept}
+	for _, file := range work.shown {
+		if file.Operation == string(action.Delete) {
+			report.Removed = append(report.Removed, file.Name)
+		}
+	}
+	return work, report, nil
 }
 
 func (j *Journal) plan(records []store.Change) (clean, conflicts reversal, kept []string) {

@@ -24,6 +24,8 @@ type Report struct {
 	// ID names the undo. It is 0 if there was nothing to take back, unless the request had a SinceStep.
 	ID       int64
 	Restored []string
+	// Removed are those of Restored that now do not exist.
+	Removed []string
 	// Kept were left alone: for the user's later edits, for unsaved text, or because they lie in .git.
 	Kept []string
 	// Declined means that the user said no, or that nobody could be asked. Nothing was changed.
