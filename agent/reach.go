@@ -38,7 +38,7 @@ func (r *runner) enterMode(ctx context.Context) (modes.Mode, error) {
 // reportMissing tells the user, once a launch, of each server that the task has to do without.
 func (r *runner) reportMissing(wanted func(api.Server) bool) error {
 	for _, server := range r.Hub.Servers() {
-		why := plain.Line(server.Error, 400)
+		why := plain.Line(server.Error, 200)
 		if server.State == api.ServerStarting && !server.Listed {
 			why = fmt.Sprintf(`it is slow to start, and joins once it has been listed; "pillion mcp test %s" waits for that`, word(server.Name))
 		} else if server.State != api.ServerError {

@@ -22,11 +22,12 @@ func (e *enricher) slashCommand(ctx context.Context) error {
 	}
 	name, arguments := cutWord(line)
 	commands, _ := rules.Commands(e.Dirs, e.Workspace.Root())
-	if i := slices.IndexFunc(commands, func(command rules.Command) bool { return command.Name == name }); i >= 0 {
+	// Cline's workflows are called with their extension.
+	if i := slices.IndexFunc(commands, func(command rules.Command) bool { return command.Name == strings.TrimSuffix(name, ".md") }); i >= 0 {
 		return e.fileCommand(commands[i], arguments)
 	}
 	if !strings.Contains(name, ":") {
-		return nil
+		return e.noSuchCommand(name)
 	}
 	if _, err := e.enterMode(ctx); err != nil {
 		return err
@@ -38,7 +39,14 @@ func (e *enricher) slashCommand(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+	return e.noSuchCommand(name)
+}
+
+func (e *enricher) noSuchCommand(name string) error {
+	if name == "" || strings.ContainsAny(name, "/*") {
+		return nil // a path or a comment
+	}
+	return e.notice("There is no command /" + word(name) + ", so the message goes as you typed it.")
 }
 
 func cutWord(text string) (first, rest string) {

@@ -164,6 +164,8 @@ func (e *entry) fileLimit(options map[string]any, at string) *fileLimit {
 		e.refuse(at, `"fileRegex" is empty; give it a regex, or remove it to allow every file`)
 	case strings.Trim(limit.pattern, "‘’“”") != limit.pattern:
 		e.refuse(at, `"fileRegex" is in curly quotes; write straight ones (')`)
+	case strings.HasPrefix(limit.pattern, "/^") || strings.HasSuffix(strings.TrimSuffix(limit.pattern, "i"), "$/"):
+		e.refuse(at, `"fileRegex" is between slashes, and so matches no file; leave them out`)
 	case err != nil:
 		e.refuse(at, `"fileRegex" must be a JavaScript regex such as '\.md$', not a glob: %v`, err)
 	}

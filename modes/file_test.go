@@ -74,6 +74,7 @@ func TestAFaultyModeIsSkippedAndNamed(t *testing.T) {
 		"[[edit, {fileregex: a}]]":          `option "fileregex"`,
 		"[[read, {fileRegex: a}]]":          `read cannot honour the option "fileRegex"`,
 		"[[edit, {fileRegex: '*.md'}]]":     "not a glob",
+		"[[edit, {fileRegex: '/md$/'}]]":    "between slashes",
 		"[[edit, {fileRegex: }]]":           "is empty",
 		"[[edit, {fileRegex: ‘a’}]]":        "curly quotes",
 		"[[mcp, {servers: github}]]":        "list of names",

@@ -77,6 +77,13 @@ type mcpLimit struct {
 	tools   map[string][]string // a server that is no key has all its tools
 }
 
+// NamedServers returns the servers that the mode's limits name.
+func (m Mode) NamedServers() []string {
+	names := slices.AppendSeq(slices.Clone(m.mcp.servers), maps.Keys(m.mcp.tools))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 func (l mcpLimit) allowsServer(name string) bool {
 	return l.servers == nil || slices.Contains(l.servers, name)
 }

@@ -3,6 +3,7 @@ package modes
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -79,7 +80,7 @@ func (r *Registry) files() []*config.Live[[]Mode] {
 // resolve returns the modes in force, and the project's replacements that wait for trust.
 func (r *Registry) resolve() (modes []Mode, waiting []TrustRequest) {
 	modes = slices.Clone(r.builtIn)
-	for _, mode := range r.user.Get().Value {
+	for _, mode := range modesIn(r.user) {
 		modes = put(modes, mode)
 	}
 	for _, mode := range r.projectModes() {
@@ -102,10 +103,26 @@ func (r *Registry) resolve() (modes []Mode, waiting []TrustRequest) {
 
 func (r *Registry) projectModes() (modes []Mode) {
 	for _, file := range r.project {
-		for _, mode := range file.Get().Value {
+		for _, mode := range modesIn(file) {
 			if indexOf(modes, mode.Slug) < 0 {
 				modes = append(modes, mode)
 			}
+		}
+	}
+	return modes
+}
+
+// modesIn adds to a file's last good state, as faulty, each other slug that its text names while it does not parse.
+func modesIn(file *config.Live[[]Mode]) []Mode {
+	snapshot := file.Get()
+	modes := slices.Clip(snapshot.Value)
+	if snapshot.Broken == nil {
+		return modes
+	}
+	text, _ := config.ReadText(file.Path()) // a file that cannot be read names nothing
+	for _, named := range regexp.MustCompile(`(?m)^[^#\n]*?slug\W+([\w-]+)`).FindAllSubmatch(text, -1) {
+		if slug := string(named[1]); indexOf(modes, slug) < 0 {
+			modes = append(modes, Mode{Slug: slug, fault: snapshot.Broken})
 		}
 	}
 	return modes

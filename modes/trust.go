@@ -33,6 +33,15 @@ func (r *Registry) Trust(request TrustRequest) error {
 	return r.store.Put(trustBucket, r.trustKey(request), fingerprint(request))
 }
 
+// Revoke withdraws the trust in a project's mode, and reports whether it had any.
+func (r *Registry) Revoke(slug string) (found bool, err error) {
+	request := TrustRequest{Name: slug}
+	if r.accepted(request) == "" {
+		return false, nil
+	}
+	return true, r.store.Delete(trustBucket, r.trustKey(request))
+}
+
 func (r *Registry) trusts(request TrustRequest) bool {
 	return r.accepted(request) == fingerprint(request)
 }

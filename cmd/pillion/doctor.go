@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,12 @@ func doctorCommand() *cobra.Command {
 			"Each model gets one short request. Each enabled server that you defined or trusted is started, listed and stopped.\n" +
 			"The exit status is 1 if there is a fault.",
 		ValidArgs: []string{"config", "model", "server", "trust"},
-		Args:      cobra.OnlyValidArgs,
+		Args: func(cmd *cobra.Command, areas []string) error {
+			if err := cobra.OnlyValidArgs(cmd, areas); err != nil {
+				return fmt.Errorf("%w; the areas are %s", err, strings.Join(cmd.ValidArgs, ", "))
+			}
+			return nil
+		},
 		RunE: withAgent(func(cmd *cobra.Command, areas []string, a *agent.Agent) error {
 			if len(areas) == 0 {
 				areas = cmd.ValidArgs

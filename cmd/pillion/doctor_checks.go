@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -32,30 +31,6 @@ func checksOf(a *agent.Agent, areas []string) (checks []check) {
 	}
 	add("trust", func(context.Context) []finding { return checkTrust(a) })
 	return checks
-}
-
-func checkConfig(a *agent.Agent, settings config.Settings) (findings []finding) {
-	for _, problem := range a.Problems() {
-		place := problem.File
-		if problem.Line > 0 {
-			place += fmt.Sprint(":", problem.Line)
-		}
-		findings = append(findings, finding{"config", place, verdictFault, problem.Message})
-	}
-	for _, mode := range slices.Sorted(maps.Keys(settings.ModeProfiles)) {
-		if profile := settings.ModeProfiles[mode]; !slices.Contains(settings.Profiles(), profile) {
-			findings = append(findings, finding{"config", a.Dirs.SettingsFile(), verdictFault, fmt.Sprintf(
-				`"modeProfiles" gives %s the profile %q, which does not exist; use one of %s`, mode, profile, strings.Join(settings.Profiles(), ", "))})
-		}
-		// It may be a mode of another project.
-		if _, err := a.Modes.Get(mode); err != nil {
-			findings = append(findings, finding{"config", a.Dirs.SettingsFile(), verdictWarning, `in "modeProfiles": ` + err.Error()})
-		}
-	}
-	if len(findings) == 0 {
-		return []finding{{"config", a.Dirs.Config, verdictOK, "no fault here or in the project's files"}}
-	}
-	return findings
 }
 
 func checkModel(ctx context.Context, a *agent.Agent, settings config.Snapshot[config.Settings], profile string) []finding {

@@ -55,7 +55,7 @@ func messageOf(args []string) (api.Message, error) {
 	if last == 0 {
 		return api.Message{Text: string(input)}, err
 	}
-	attached := &api.Selection{StartLine: 1, EndLine: bytes.Count(input, []byte("\n")), Text: string(input)}
+	attached := &api.Selection{StartLine: 1, EndLine: 1 + bytes.Count(bytes.TrimSuffix(input, []byte("\n")), []byte("\n")), Text: string(input)}
 	return api.Message{Text: strings.Join(args[:last], " "), Selection: attached}, err
 }
 

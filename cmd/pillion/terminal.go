@@ -131,7 +131,7 @@ func (t *terminal) showCall(entry api.Entry) {
 			t.line(styleBold, "→ "+call.Title)
 		}
 	case api.CallDenied:
-		t.line(styleWarning, "✗ "+call.Title+": "+string(call.Decision)+" ("+call.Reason+")")
+		t.line(styleWarning, "✗ "+call.Title+": "+string(call.Decision)+" ("+strings.TrimPrefix(call.Reason, "refused: ")+")")
 	case api.CallError:
 		t.line(styleError, "✗ "+call.Title+": "+plain.Line(strings.TrimPrefix(call.Output, "Error: "), 200))
 	}

@@ -65,14 +65,16 @@ func TestAnAllowedCommandAsksForWhatAReadWouldAskFor(t *testing.T) {
 
 func TestARepositorysFilesGovernItsFolders(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, nil, modeltest.Script(together(call("read_file", object{"path": "people.csv"}), call("search_files", object{"pattern": "Ada"})), say("No.")))
-	for name, text := range map[string]string{".git/HEAD": "", ".pillionignore": "*.csv", "AGENTS.md": "Outer rule.", "app/AGENTS.md": "Inner rule.", "app/people.csv": "Ada Lovelace"} {
+	w := newWorld(t, nil, modeltest.Script(together(call("read_file", object{"path": "people.csv"}), call("search_files", object{"pattern": "Ada"})), say("No."), say("What?")))
+	for name, text := range map[string]string{".git/HEAD": "", ".pillionignore": "*.csv", "AGENTS.md": "Outer rule.", ".rooignore": ".roo/", ".roo/rules/a.md": "Roo rule.", ".clinerules/workflows/ship.md": "Ship it.", "app/AGENTS.md": "Inner rule.", "app/people.csv": "Ada Lovelace"} {
 		w.Write(name, text)
 	}
 	w.Workspace = w.Path("app")
-	w.Run("run", "Go.")
+	w.Run("run", "/ship.md")
 	lacks(t, string(w.model.Requests()[1].Body), "Lovelace")
-	contains(t, w.model.Requests()[0].System, "../AGENTS.md\nOuter rule.\n\n# Rules from AGENTS.md\nInner rule.")
+	contains(t, w.model.Requests()[0].System, "../AGENTS.md\nOuter rule.", "Roo rule.\n\n# Rules from AGENTS.md\nInner rule.")
+	equal(t, "the message", w.heard(0), "Ship it.")
+	contains(t, w.Run("run", "/shpi").Stderr, "There is no command /shpi")
 }
 
 func TestAFaultyModeDoesNotFallBackToAWiderOne(t *testing.T) {
@@ -85,7 +87,19 @@ func TestAFaultyModeDoesNotFallBackToAWiderOne(t *testing.T) {
 	exit := w.Run("run", "Go.")
 	equal(t, "exit", exit.Code, 1)
 	contains(t, exit.Stderr, "pillion: "+filepath.Join(w.Config, "modes.yaml")+":2:")
+	w.Write(filepath.Join(w.Config, "modes.yaml"), "customModes:\n  - slug: code\n    roleDefinition: Note: only read\n")
+	equal(t, "exit while the file does not parse", w.Run("run", "Go.").Code, 1)
 	equal(t, "the others load", w.Run("run", "--mode", "ask", "Go.").Stdout, "Another mode.\n")
+}
+
+func TestTheDoctorNamesWhatHasNoEffect(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script())
+	w.Write(".pillion/modes.yml", "")
+	w.Write(".roo/rules-debug/a.md", "caf\xe9")
+	w.Write(".roomodes", "customModes: [{slug: mine, roleDefinition: r, groups: [[mcp, {tools: {gitub: [get]}}]]}]")
+	contains(t, w.Run("doctor", "config").Stdout, "name it modes.yaml", "save it as UTF-8", "gitub")
+	contains(t, w.Run("doctor", "mcp").Stderr, "config, model, server, trust")
 }
 
 func TestWriteFileSparesEditsMadeBetweenTwoRuns(t *testing.T) {
@@ -104,14 +118,15 @@ func TestAFileInALegacyEncodingKeepsItsBytesWhileOpen(t *testing.T) {
 	edit := func(old string) modeltest.Reply {
 		return call("edit_file", object{"path": "a.txt", "edits": []object{{"old_text": old, "new_text": "2"}}})
 	}
-	w := newWorld(t, autoApprove("enabled", "edit"), modeltest.Script(edit("two"), say("Done."), edit("three"), say("No.")))
-	w.Write("a.txt", "caf\xe9 two\n")
+	w := newWorld(t, autoApprove("enabled", "edit"), modeltest.Script(edit("two"), say("Done."), edit("2"), say("No.")))
+	w.Write("a.txt", "\x95\\ two\n") // Shift-JIS, whose second byte is ASCII
 	editor := startPlugin(t, w)
-	editor.Open("a.txt", "café two\n")
+	editor.Open("a.txt", "表 two\n")
 	editor.Run(editortest.Task{Prompt: "Edit."})
-	editor.Type("a.txt", "café three\n")
+	editor.Type("a.txt", "表 2\n")
+	editor.Type("a.txt", "裏 2\n")
 	editor.Run(editortest.Task{Prompt: "Edit."})
-	equal(t, "the file", w.Read("a.txt"), "caf\xe9 2\n")
+	equal(t, "the file", w.Read("a.txt"), "\x95\\ 2\n")
 	contains(t, w.heard(3), "unsaved changes")
 }
 

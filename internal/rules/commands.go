@@ -33,11 +33,15 @@ func (c Command) Expand(arguments string) string {
 	return c.Body + "\n\n" + arguments
 }
 
-// Commands returns the slash commands, sorted by name. Of one name, .pillion beats .roo beats the user's.
+// Commands returns the slash commands, sorted by name. Of one name, .pillion beats other tools' beats the user's.
 func Commands(dirs config.Dirs, workspace string) ([]Command, []config.Problem) {
 	r := newReader(dirs, workspace)
 	byName := map[string]Command{}
-	for _, folder := range []file{{r.user, "commands"}, {r.project, ".roo/commands"}, {r.project, ".pillion/commands"}} {
+	folders := []file{{r.user, "commands"}}
+	for _, project := range r.projects {
+		folders = append(folders, file{project, ".clinerules/workflows"}, file{project, ".roo/commands"}, file{project, ".pillion/commands"})
+	}
+	for _, folder := range folders {
 		for _, f := range r.list(folder.source, folder.name) {
 			if command, ok := r.command(f, folder); ok {
 				byName[command.Name] = command

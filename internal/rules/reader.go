@@ -18,7 +18,7 @@ import (
 // maxEntries is the most files and folders that one reading looks at.
 const maxEntries = 2000
 
-// source is a folder with rules and commands. One with no root has none.
+// source is a folder with rules and commands.
 type source struct {
 	root, label string
 	// files is set for a project, which may not bring in what the model could not read without asking.
@@ -34,37 +34,31 @@ func (f file) path() string { return filepath.Join(f.source.root, f.name) }
 
 // reader gathers the problems of one reading.
 type reader struct {
-	user, project *source
-	folders       map[string]bool // resolved, since links can form a cycle
-	entries       int
-	problems      []config.Problem
+	user *source
+	// projects are the folders from the top of the repository down to the workspace.
+	projects []*source
+	folders  map[string]bool // resolved, since links can form a cycle
+	entries  int
+	problems []config.Problem
 }
 
 func newReader(dirs config.Dirs, root string) *reader {
-	r := &reader{user: &source{root: dirs.Config, label: "user:"}, project: &source{}, folders: map[string]bool{}}
+	r := &reader{user: &source{root: dirs.Config, label: "user:"}, folders: map[string]bool{}}
 	if root == "" {
 		return r
 	}
-	if files, err := workspace.New(workspace.Options{Roots: []string{root}, Dirs: dirs}); err != nil {
+	dir := workspace.Real(root)
+	top := workspace.RepositoryTop(dir)
+	files, err := workspace.New(workspace.Options{Roots: []string{top}, Dirs: dirs})
+	if err != nil {
 		r.skip(root, "%v", err)
-	} else {
-		r.project = &source{root: files.Root(), files: files}
+		return r
 	}
-	return r
-}
-
-// inherited returns the files of a name in the folders above the project, from the top of its repository down.
-func (r *reader) inherited(dirs config.Dirs, name string) (files []file) {
-	if r.project.root == "" {
-		return nil
+	for label := ""; ; dir, label = filepath.Dir(dir), label+"../" {
+		if r.projects = slices.Insert(r.projects, 0, &source{root: dir, label: label, files: files}); dir == top {
+			return r
+		}
 	}
-	top, label := workspace.RepositoryTop(r.project.root), ""
-	repository, err := workspace.New(workspace.Options{Roots: []string{top}, Dirs: dirs})
-	for dir := r.project.root; dir != top && err == nil; {
-		dir, label = filepath.Dir(dir), label+"../"
-		files = append(r.list(&source{root: dir, label: label, files: repository}, name), files...)
-	}
-	return files
 }
 
 func (r *reader) skip(path, format string, args ...any) {
@@ -73,7 +67,7 @@ func (r *reader) skip(path, format string, args ...any) {
 
 // list returns the file of a name, or all files below the folder of that name, sorted by name.
 func (r *reader) list(from *source, name string, except ...string) []file {
-	if from.root == "" || !filepath.IsLocal(name) {
+	if !filepath.IsLocal(name) {
 		return nil
 	}
 	f := file{from, filepath.FromSlash(name)}
@@ -102,8 +96,9 @@ func (r *reader) admit(f file) (target string, ok bool) {
 	switch files := f.source.files; {
 	case err != nil:
 		r.skip(f.path(), "it is a link that leads nowhere; mend or remove it")
-	case files != nil && (!files.Readable(f.path()) || files.InGit(target)):
-		r.skip(f.path(), "it is, or links to, a file that is secret, ignored or outside the workspace; "+
+	// An ignore file keeps the tools away, but rules are there for the model.
+	case files != nil && (files.IsSecret(target) || target != f.path() && (!files.Readable(target) || files.InGit(target))):
+		r.skip(f.path(), "it is a secret file, or links to one that is secret, ignored or outside the project; "+
 			"copy the text into the project, or keep it in your own Pillion folder")
 	default:
 		return target, true

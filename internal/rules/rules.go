@@ -24,12 +24,14 @@ type Rule struct {
 // A file that is reached twice counts once.
 func Load(dirs config.Dirs, workspace, mode string) ([]Rule, []config.Problem) {
 	r := newReader(dirs, workspace)
-	files := slices.Concat(
-		r.list(r.user, "rules"), r.list(r.user, "rules-"+mode),
-		r.inherited(dirs, "AGENTS.md"), r.list(r.project, "AGENTS.md"), r.list(r.project, ".pillion/rules"), r.list(r.project, ".roo/rules"),
-		r.list(r.project, ".roorules"), r.list(r.project, ".clinerules", "workflows", "hooks", "skills"),
-		r.list(r.project, ".pillion/rules-"+mode), r.list(r.project, ".roo/rules-"+mode), r.list(r.project, ".roorules-"+mode),
-	)
+	files := slices.Concat(r.list(r.user, "AGENTS.md"), r.list(r.user, "rules"), r.list(r.user, "rules-"+mode))
+	for _, project := range r.projects {
+		files = slices.Concat(files,
+			r.list(project, "AGENTS.md"), r.list(project, ".pillion/rules"), r.list(project, ".roo/rules"), r.list(project, ".kilocode/rules"),
+			r.list(project, ".roorules"), r.list(project, ".clinerules", "workflows", "hooks", "skills"),
+			r.list(project, ".pillion/rules-"+mode), r.list(project, ".roo/rules-"+mode), r.list(project, ".roorules-"+mode),
+		)
+	}
 	var rules []Rule
 	total, seen := 0, map[string]bool{}
 	for _, file := range files {
