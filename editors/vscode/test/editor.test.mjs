@@ -369,6 +369,22 @@ describe("the extension in VS Code", { skip: missing }, () => {
     await code.command("View: Close All Editors");
   });
 
+  step("tells the model the errors that its edit caused in a file that is not open", async () => {
+    let tries = 0;
+    await code.open("src/cart.ts");
+    // A language server that is slow today misses one edit's wait, but not that of all.
+    await eventually(async () => {
+      const path = `src/typed${++tries}.ts`;
+      await code.write(`shop/${path}`, "export const old: string = 1;\nexport const count: number = 2;\n");
+      await start("Break it", edit(path, "2", '"two"'), `Broken ${tries}.`);
+      await code.button("Approve").click();
+      await finish(`Broken ${tries}.`);
+      assert.match(model.last("tool"), /new errors:\n.*:2:14: error: Type 'string' is not assignable.*\n$/);
+    });
+    assert.equal(await page.locator(".tabs-container .tab.active .label-name").innerText(), "cart.ts");
+    await code.command("View: Close All Editors");
+  });
+
   step("switches a tool off for one conversation", async () => {
     model.script(mcp("everything", "echo", { message: "hi" }), "It is off.");
     await newTask();

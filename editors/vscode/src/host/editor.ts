@@ -2,24 +2,26 @@
 import * as vscode from "vscode";
 import type { Diagnostic, Diagnostics, DiagnosticsParams, Empty, Files, Location, Locations } from "../protocol";
 import type { Sidecar } from "./sidecar";
+import { Tabs } from "./tabs";
 
 const severities = ["error", "warning", "information", "hint"] as const;
 const catchUpMs = 2000;
 const quietMs = 400;
 
 export function serveEditor(sidecar: Sidecar): void {
-  sidecar.handle("pillion/diagnostics", diagnostics);
+  const tabs = new Tabs();
+  sidecar.handle("pillion/diagnostics", (params) => diagnostics(params, tabs));
   sidecar.handle("pillion/definitions", (at) => locate("vscode.executeDefinitionProvider", at));
   sidecar.handle("pillion/references", (at) => locate("vscode.executeReferenceProvider", at));
   sidecar.handle("pillion/save", save);
 }
 
-async function diagnostics({ paths = [], fresh }: DiagnosticsParams): Promise<Diagnostics> {
+async function diagnostics({ paths = [], fresh }: DiagnosticsParams, tabs: Tabs): Promise<Diagnostics> {
   const uris = paths.map((path) => vscode.Uri.file(path));
-  const closed = uris.filter((uri) => !openDocument(uri));
-  const settled = fresh || closed.length > 0 ? catchUp(uris) : undefined;
-  // A file that was deleted, or is not text, has nothing to report.
-  await Promise.allSettled(closed.map(async (uri) => vscode.workspace.openTextDocument(uri)));
+  const checked = await checkable(uris);
+  const closed = checked.filter((uri) => !tabs.has(uri));
+  const settled = (fresh ? checked : closed).length > 0 ? catchUp(checked) : undefined;
+  await Promise.allSettled(closed.map((uri) => tabs.lend(uri)));
   await settled;
   const found =
     uris.length > 0
@@ -30,6 +32,14 @@ async function diagnostics({ paths = [], fresh }: DiagnosticsParams): Promise<Di
       .filter(([uri]) => uri.scheme === "file")
       .flatMap(([uri, all]) => all.map((one) => toDiagnostic(uri, one))),
   };
+}
+
+/** Checkable leaves out what no report is worth waiting for: plain text, and a file that is gone or is not text. */
+async function checkable(uris: vscode.Uri[]): Promise<vscode.Uri[]> {
+  const opened = await Promise.allSettled(uris.map(async (uri) => vscode.workspace.openTextDocument(uri)));
+  return opened.flatMap((one) =>
+    one.status === "fulfilled" && one.value.languageId !== "plaintext" ? one.value.uri : [],
+  );
 }
 
 /** CatchUp resolves once diagnostics have changed and then rested, or at the limit. */

@@ -73,6 +73,14 @@ function PromptCard({ prompt, behind }: { prompt: OpenPrompt; behind: number }) 
     };
   }, [prompt.id]);
 
+  // In a small card a diff's context can push the change itself out of sight.
+  useLayoutEffect(() => {
+    const change = ref.current?.querySelector<HTMLElement>(".line.added, .line.removed");
+    const pane = change?.closest("pre");
+    if (change && pane && change.offsetTop > pane.clientHeight / 2)
+      pane.scrollTop = change.offsetTop - pane.clientHeight / 4;
+  }, [ref]);
+
   function onKeyDown(event: KeyboardEvent) {
     if (event.key === "Escape" && !event.isComposing) submit(prompt, { approved: false });
     else if (!(event.target instanceof HTMLInputElement)) approveByKey(event);
