@@ -2,33 +2,37 @@ package secrets
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 var (
-	reference  = regexp.MustCompile(`\$\{(env|credential):([^}]*)\}`)
-	secretName = regexp.MustCompile(`(?i)(token|secret|password|passwd|apikey|authorization|(^|[^a-z])(key|pat|pass|auth|credentials?))$|secret`)
+	reference     = regexp.MustCompile(`\$\{[^}]*\}?`)
+	variableForm  = regexp.MustCompile(`^(?:env:\s*([^:]+?)|([A-Za-z_]\w*))\s*(:-.*)?$`)
+	shellVariable = regexp.MustCompile(`(^|\s)\$[A-Z_][A-Z0-9_]*($|[/:\s])`)
 )
 
-// Expand replaces ${env:X} and ${credential:NAME}; a text that is wholly credential:NAME means the
-// same. What it puts in is not expanded again. A variable with a name such as X_TOKEN is masked from then on.
+// CheckBraces refuses $NAME, which only a shell reads. Its error does not quote the text, which may be a key.
+func CheckBraces(text string) error {
+	if shellVariable.MatchString(text) {
+		return errors.New("$NAME is not read as a variable; write ${env:NAME}")
+	}
+	return nil
+}
+
+// Expand replaces ${env:X} or ${X}, either with :-default, and ${credential:NAME}; a text that is wholly
+// credential:NAME means the same. Any other variable is an error. What it puts in is not expanded again.
+// A variable with a name such as X_TOKEN is masked from then on.
 func (v *Vault) Expand(text string) (string, error) {
 	if name, ok := strings.CutPrefix(text, "credential:"); ok {
 		return v.Get(strings.TrimSpace(name))
 	}
-	var failure error
+	failure := CheckBraces(reference.ReplaceAllString(text, "_"))
 	expanded := reference.ReplaceAllStringFunc(text, func(match string) string {
-		parts := reference.FindStringSubmatch(match)
-		lookUp := v.Get
-		if parts[1] == "env" {
-			lookUp = v.variable
-		}
-		value, err := lookUp(strings.TrimSpace(parts[2]))
+		value, err := v.lookUp(match)
 		failure = cmp.Or(failure, err)
 		return value
 	})
@@ -38,39 +42,28 @@ func (v *Vault) Expand(text string) (string, error) {
 	return expanded, nil
 }
 
-func (v *Vault) variable(name string) (string, error) {
-	value, ok := os.LookupEnv(name)
-	if !ok {
+func (v *Vault) lookUp(reference string) (string, error) {
+	inside, closed := strings.CutSuffix(reference[len("${"):], "}")
+	if !closed {
+		return "", errors.New("a ${ has no closing }")
+	}
+	if name, ok := strings.CutPrefix(inside, "credential:"); ok {
+		return v.Get(strings.TrimSpace(name))
+	}
+	parts := variableForm.FindStringSubmatch(inside)
+	if parts == nil {
+		kind, _, _ := strings.Cut(inside, ":")
+		return "", fmt.Errorf("${%s:…} does not work here; use ${env:NAME}, or `pillion secret set NAME` and ${credential:NAME}", kind)
+	}
+	name := parts[1] + parts[2]
+	value, set := os.LookupEnv(name)
+	if fallback, has := strings.CutPrefix(parts[3], ":-"); has && value == "" {
+		return fallback, nil
+	}
+	if !set {
 		return "", fmt.Errorf("the environment variable %s is not set; set it where Pillion or its editor starts, "+
 			"or use `pillion secret set NAME` and ${credential:NAME}", name)
 	}
 	v.masker.AddNamed(name, value)
 	return value, nil
-}
-
-// AddNamed adds the value of a variable, header or field if its name says that it is a secret, as
-// GITHUB_TOKEN and Authorization do and HOME does not. The path of a key file is no secret.
-func (m *Masker) AddNamed(name, value string) {
-	if !secretName.MatchString(name) {
-		return
-	}
-	if filepath.IsAbs(value) {
-		if _, err := os.Stat(value); err == nil {
-			return
-		}
-	}
-	if m != nil && !m.MasksWords && isStandIn(value) {
-		m.short.Store(value, true)
-		return
-	}
-	m.Add(value)
-}
-
-// isStandIn knows the words that manuals give where a password or key has to be filled in but guards nothing.
-// They are public, and occur in ordinary text, which masking them would garble.
-func isStandIn(value string) bool {
-	return slices.Contains([]string{
-		"password", "postgres", "changeme", "minioadmin",
-		"anything", "whatever", "placeholder", "lm-studio", "not-needed", "sk-no-key-required",
-	}, value)
 }

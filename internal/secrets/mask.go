@@ -21,7 +21,7 @@ const minLineLength = 16
 
 // Masker replaces secrets in text with [Mask]. The zero value knows none yet, and a nil one masks nothing.
 type Masker struct {
-	// MasksWords makes [Masker.AddNamed] take a well-known stand-in for a secret too. It suits text that is all config.
+	// MasksWords makes [Masker.AddFound] take a well-known stand-in for a secret too. It suits text that is all config.
 	MasksWords bool
 
 	refresh func() <-chan struct{}
@@ -46,6 +46,20 @@ func (m *Masker) Add(values ...string) {
 	}
 }
 
+// AddNamed adds the secrets that [Find] sees in the value of a variable, header or field.
+func (m *Masker) AddNamed(name, value string) { m.AddFound(Find(name, value)...) }
+
+// AddFound is [Masker.Add] for values that only look like secrets, and so may be well-known stand-ins.
+func (m *Masker) AddFound(values ...string) {
+	for _, value := range values {
+		if m != nil && !m.MasksWords && isStandIn(value) {
+			m.short.Store(value, true)
+		} else {
+			m.Add(value)
+		}
+	}
+}
+
 func (m *Masker) addForms(forms []string) (added bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -57,31 +71,15 @@ func (m *Masker) addForms(forms []string) (added bool) {
 	return added
 }
 
-// addInner adds the parts that also travel alone: a header's token, a JSON document's secrets, and
-// a key's lines, which are shown with line numbers between them.
+// addInner adds the parts that also travel alone: a header's token, the secrets in a JSON document or
+// an address, and a key's lines, which are shown with line numbers between them.
 func (m *Masker) addInner(value string) {
-	if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
-		m.Add(token)
-	}
-	var object map[string]any
-	if json.Unmarshal([]byte(value), &object) == nil {
-		m.addMembers(object)
+	if m.AddNamed("value", value); json.Valid([]byte(value)) {
 		return
 	}
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= minLineLength && !strings.HasPrefix(line, "-----") {
 			m.addForms([]string{line})
-		}
-	}
-}
-
-func (m *Masker) addMembers(object map[string]any) {
-	for name, member := range object {
-		switch member := member.(type) {
-		case string:
-			m.AddNamed(name, member)
-		case map[string]any:
-			m.addMembers(member)
 		}
 	}
 }
@@ -139,7 +137,7 @@ func (m *Masker) HoldsVariable(name, value string) bool {
 		return true
 	}
 	_, short := m.short.Load(strings.TrimSpace(value))
-	return short && secretName.MatchString(name)
+	return short && isSecret(name, value)
 }
 
 func maskAll(text string, forms []string) string {

@@ -180,17 +180,26 @@ func TestExpand(t *testing.T) {
 	t.Setenv("EMPTY", "")
 	t.Setenv("MY_TOKEN", "token-from-env")
 	for text, want := range map[string]string{
-		"Bearer ${credential:github/work}":            "Bearer ${env:PLAIN}",
-		"credential:github/work":                      "${env:PLAIN}",
-		"${env:PLAIN}/${env:EMPTY}/${env:MY_TOKEN}":   "plain-setting//token-from-env",
-		"a credential:github/work ${workspaceFolder}": "a credential:github/work ${workspaceFolder}",
+		"Bearer ${credential:github/work}":                               "Bearer ${env:PLAIN}",
+		"credential:github/work":                                         "${env:PLAIN}",
+		"${env:PLAIN}/${env:EMPTY}/${env:MY_TOKEN}":                      "plain-setting//token-from-env",
+		"a credential:github/work pa$SWORD $2b$10":                       "a credential:github/work pa$SWORD $2b$10",
+		"${PLAIN} ${env:ABSENT:-a:b} ${EMPTY:-c} ${PLAIN:-d}${ABSENT:-}": "plain-setting a:b c plain-setting",
 	} {
 		if got, err := v.Expand(text); got != want || err != nil {
 			t.Errorf("Expand(%q) = %q, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"${env:ABSENT}", "x${credential:ABSENT}${env:PLAIN}", "credential:ABSENT"} {
+	for _, text := range []string{"${env:ABSENT}", "${ABSENT}", "x${credential:ABSENT}${env:PLAIN}", "credential:ABSENT"} {
 		if _, err := v.Expand(text); err == nil || !strings.Contains(err.Error(), "ABSENT") {
+			t.Errorf("Expand(%q) = %v", text, err)
+		}
+	}
+	for text, want := range map[string]string{
+		"$PLAIN": "write ${env:NAME}", "Bearer $PLAIN": "write ${env:NAME}", "$PLAIN/v1": "write ${env:NAME}",
+		"${cmd: pass show key}": "${cmd:…} does not work here", "${input:key}": "${input:…} does not", "${env:PLAIN": "no closing }",
+	} {
+		if _, err := v.Expand(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Expand(%q) = %v", text, err)
 		}
 	}

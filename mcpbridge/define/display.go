@@ -31,7 +31,8 @@ func (l Launch) Line() string {
 func (l Launch) Display() string {
 	typed := secrets.Masker{MasksWords: true}
 	l.maskTyped(&typed)
-	return typed.Mask(l.Line())
+	// Word by word, since quoting would respell a secret.
+	return l.rewritten(func(_ place, text string) string { return typed.Mask(text) }).Line()
 }
 
 // MaskKnown tells the masker the secrets that are known without a start: those typed in, and those in our environment.
@@ -50,58 +51,36 @@ func (l Launch) MaskKnown(masker *secrets.Masker) {
 }
 
 func (l Launch) maskTyped(masker *secrets.Masker) {
+	const unknown = "\uFFFC"
 	l.eachNamedValue(func(name, value string) {
-		if !strings.Contains(value, "${") {
-			masker.AddNamed(name, value)
-		}
+		found := secrets.Find(name, substitute(value, func(string) (string, bool) { return unknown, true }))
+		masker.AddFound(slices.DeleteFunc(found, func(secret string) bool { return strings.Contains(secret, unknown) })...)
 	})
 }
 
-// eachNamedValue visits the values that stand under a name, which tells whether they are secret.
+// eachNamedValue visits each value with the name that it stands under, if any.
 func (l Launch) eachNamedValue(visit func(name, value string)) {
-	named := func(name, value string) {
-		// Only the token of "Bearer token" is secret, and a server may echo it alone.
-		if scheme, token, ok := strings.Cut(value, " "); ok && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
-			name, value = "token", token
-		}
-		visit(name, strings.TrimSpace(value))
-		eachURLValue(value, visit)
-	}
-	named("url", l.URL)
-	named("secret", l.OAuth.ClientSecret)
+	visit("url", l.URL)
+	visit("secret", l.OAuth.ClientSecret)
 	for name, value := range l.Env {
 		if value != nil {
-			named(name, *value)
+			visit(name, *value)
 		}
 	}
 	for name, value := range l.Headers {
-		named(name, value)
+		visit(name, value)
 	}
 	flag := ""
 	for _, arg := range l.Args {
 		if strings.HasPrefix(arg, "-") {
 			flag = ""
 		}
-		named(flag, arg)
-		if at := strings.IndexAny(arg, "=:"); at > 0 {
-			named(arg[:at], strings.TrimSpace(arg[at+1:]))
-		}
-		if flag = ""; strings.HasPrefix(arg, "--") && !strings.Contains(arg, "=") {
-			flag = arg
-		}
-	}
-}
-
-func eachURLValue(text string, visit func(name, value string)) {
-	parsed, err := url.Parse(text)
-	if err != nil || parsed.Host == "" {
-		return
-	}
-	password, _ := parsed.User.Password()
-	visit("password", password)
-	for name, values := range parsed.Query() {
-		for _, value := range values {
+		if name, value, assigns := strings.Cut(arg, "="); assigns && isVariableName(strings.ReplaceAll(name, "-", "_")) {
 			visit(name, value)
+		}
+		visit(flag, arg)
+		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			flag = arg
 		}
 	}
 }
