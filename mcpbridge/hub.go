@@ -116,7 +116,11 @@ func (h *Hub) Server(name string) (api.Server, error) {
 // Problems returns the faults in the config files, and the fields that cannot be honoured.
 func (h *Hub) Problems() []config.Problem {
 	defer h.lockFresh()()
-	return h.problems
+	problems := slices.Clone(h.problems)
+	for _, s := range h.servers {
+		problems = append(problems, h.unmatchedTools(s)...)
+	}
+	return problems
 }
 
 // lockFresh takes h.mu and applies what has changed in the files, or in the store by another Pillion.

@@ -11,6 +11,7 @@ import (
 // merge makes h.servers what the files define. A server whose launch fields are as before keeps running.
 func (h *Hub) merge(files []config.Snapshot[define.File]) {
 	user := files[0].Value
+	own := user.SettingsIn(h.options.Workspace)
 	h.problems = nil
 	inUse, untrusted := map[string]*server{}, map[string]*server{}
 	for i, file := range files {
@@ -19,7 +20,7 @@ func (h *Hub) merge(files []config.Snapshot[define.File]) {
 			if i == 0 || inUse[definition.Name] != nil {
 				continue
 			}
-			s := h.adopt(scopeProject, definition, user.Projects[h.options.Workspace][definition.Name])
+			s := h.adopt(scopeProject, definition, own[definition.Name])
 			if s.trusted() {
 				inUse[s.name] = s
 			} else {
@@ -28,6 +29,10 @@ func (h *Hub) merge(files []config.Snapshot[define.File]) {
 		}
 	}
 	var builtInSettings define.Settings
+	if slices.Contains(user.Names, playwrightName) {
+		// Should the entry have been skipped, it may be what holds the server back.
+		builtInSettings.Disabled = new(true)
+	}
 	for _, definition := range user.Servers {
 		if definition.IsZero() {
 			builtInSettings = definition.Settings

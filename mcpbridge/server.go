@@ -3,7 +3,6 @@ package mcpbridge
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"pillion/internal/api"
@@ -133,10 +132,6 @@ func (s *server) toolViews() []api.ServerTool {
 		}
 	}
 	return tools
-}
-
-func (s *server) disables(tool string) bool {
-	return slices.Contains(s.settings.DisabledTools, tool) || slices.Contains(s.settings.DisabledTools, everyTool)
 }
 
 func (s *server) timeout() time.Duration { return time.Duration(*s.settings.Timeout) * time.Second }

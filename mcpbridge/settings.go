@@ -32,24 +32,6 @@ func (h *Hub) SetTimeout(name string, seconds int) error {
 	})
 }
 
-// SetToolsEnabled takes tools out of the server's disabledTools, or puts them in.
-func (h *Hub) SetToolsEnabled(name string, tools []string, on bool) error {
-	return h.change(name, func(s *server) error {
-		for _, tool := range tools {
-			if _, found := s.catalog.tool(tool); !found && s.catalog != nil && tool != everyTool && !slices.Contains(s.settings.DisabledTools, tool) {
-				return fmt.Errorf("the MCP server %q has no tool %q; its enabled tools are: %s", name, tool, s.enabledToolNames())
-			}
-		}
-		list := toolList{keys: disabledToolsKeys(), current: s.settings.DisabledTools}
-		if s.catalog != nil {
-			for _, tool := range s.catalog.Tools {
-				list.covered = append(list.covered, tool.Name)
-			}
-		}
-		return h.patch(s, func(draft *config.Draft, entry []string) error { return list.include(draft, entry, tools, !on) })
-	})
-}
-
 // SetAlwaysAllow grants a tool with the definition that has this hash, or withdraws the grant.
 // An empty hash stands for the one in the catalog.
 func (h *Hub) SetAlwaysAllow(name, tool, hash string, on bool) error {
@@ -62,8 +44,16 @@ func (h *Hub) SetAlwaysAllow(name, tool, hash string, on bool) error {
 				return fmt.Errorf("the MCP server %q has not listed a tool %q; `pillion mcp test %s` lists them", name, tool, name)
 			}
 		}
-		list := toolList{keys: alwaysAllowKeys(), current: s.settings.AlwaysAllow, covered: slices.Sorted(maps.Keys(s.consent.Pins))}
-		err := h.patch(s, func(draft *config.Draft, entry []string) error { return list.include(draft, entry, []string{tool}, on) })
+		list := toolList{keys: alwaysAllowKeys(), current: s.settings.AlwaysAllow}
+		switch {
+		case on:
+			list.added = []string{tool}
+		case tool != everyTool && slices.Contains(list.current, everyTool):
+			list.added, list.removed = slices.Sorted(maps.Keys(s.consent.Pins)), []string{tool, everyTool}
+		default:
+			list.removed = []string{tool}
+		}
+		err := h.patch(s, list.edit)
 		if err == nil && on {
 			h.pin(s, map[string]string{tool: hash})
 		}
@@ -87,7 +77,8 @@ func (h *Hub) patch(s *server, change func(draft *config.Draft, entry []string) 
 	return h.options.Dirs.Patch(h.options.Dirs.MCPFile(), func(draft *config.Draft) error {
 		entry := define.KeysOf(draft.Node, s.name)
 		if s.scope == scopeProject {
-			entry = []string{define.ProjectsKey, h.options.Workspace, s.name}
+			entries := define.ProjectEntries(draft.Node, h.options.Workspace, s.name)
+			entry = entries[len(entries)-1]
 		} else if _, found := draft.Get(entry...); !found && s.scope == scopeUser {
 			return fmt.Errorf("the MCP server %q has just been removed from %s", s.name, s.file)
 		}
@@ -95,31 +86,23 @@ func (h *Hub) patch(s *server, change func(draft *config.Draft, entry []string) 
 	})
 }
 
-// toolList is a list of tools in an entry.
+// toolList is a change to a list of tools in an entry.
 type toolList struct {
 	keys []string
-	// current is the list as it applies, and covered what "*" in it stands for.
-	current, covered []string
+	// current is the list as it applies.
+	current, added, removed []string
 }
 
-func (l toolList) include(draft *config.Draft, entry, tools []string, wanted bool) error {
+func (l toolList) edit(draft *config.Draft, entry []string) error {
 	under := func(key string) []string { return append(slices.Clip(entry), key) }
 	present := slices.DeleteFunc(slices.Clone(l.keys), func(key string) bool { _, found := draft.Get(under(key)...); return !found })
-	var added, removed []string
+	added := l.added
 	if len(present) == 0 {
 		// The list may so far have come from the project, and ours replaces that one whole.
-		present, added = l.keys[:1], slices.Clone(l.current)
-	}
-	switch {
-	case wanted:
-		added = append(added, tools...)
-	case slices.Contains(l.current, everyTool) && !slices.Contains(tools, everyTool):
-		added, removed = append(added, l.covered...), append(slices.Clone(tools), everyTool)
-	default:
-		removed = tools
+		present, added = l.keys[:1], slices.Concat(l.current, added)
 	}
 	for _, key := range present {
-		if err := editList(draft, under(key), added, removed); err != nil {
+		if err := editList(draft, under(key), added, l.removed); err != nil {
 			return err
 		}
 		added = nil

@@ -126,3 +126,55 @@ func TestImportLosesNothing(t *testing.T) {
 	must(t, err)
 	contains(t, summary, "no new MCP servers")
 }
+
+func TestDisabledToolsTakesPatterns(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, script{Tools: mcptest.Tools("delete_a", "delete_b", "get", "x/drop.all", "undelete_a")})
+	w := newWindow(t, entries{"s": peer.Entry("disabledTools", []string{"delete_*", "*drop*l", "delete-a", "get*t"})})
+	fails(t, w.try("s", "delete_a"), "disabled")
+	w.list("s")
+	equal(t, "disabled", w.toolsWhere("s", disabled), "delete_a delete_b x/drop.all")
+	equal(t, "problems", len(w.Problems()), 2)
+	contains(t, fmt.Sprint(w.Problems()), w.dirs.MCPFile(), `"delete-a" in "disabledTools" matches none`, `"get*t"`)
+
+	must(t, w.SetToolsEnabled("s", []string{"delete_a", "delete-a", "get*t"}, true))
+	equal(t, "disabled and problems", fmt.Sprintln(w.toolsWhere("s", disabled), w.Problems()), "delete_b x/drop.all []\n")
+	must(t, w.SetToolsEnabled("s", []string{"*_a"}, false))
+	must(t, w.SetToolsEnabled("s", []string{"delete_*"}, true))
+	equal(t, "disabled", w.toolsWhere("s", disabled), "undelete_a x/drop.all")
+	equal(t, "calls", peer.Calls(), 0)
+}
+
+func TestEnablingOneToolUnderAPatternNeedsTheCatalog(t *testing.T) {
+	t.Parallel()
+	for _, off := range []any{true, []string{"*"}, []string{"get*"}} {
+		w := newWindow(t, entries{"s": mcptest.Stdio(t, script{Tools: mcptest.Tools("get", "get_all")}).Entry("disabledTools", off)})
+		before := read(t, w.dirs.MCPFile())
+		fails(t, w.SetToolsEnabled("s", []string{"get"}, true), "pillion mcp test s")
+		equal(t, "file", read(t, w.dirs.MCPFile()), before)
+		w.list("s")
+		must(t, w.SetToolsEnabled("s", []string{"get"}, true))
+		equal(t, "disabled", w.toolsWhere("s", disabled), "get_all")
+	}
+}
+
+func TestMisspeltLimitKeepsTheBuiltInServerOff(t *testing.T) {
+	t.Parallel()
+	w := newWindow(t, entries{"playwright": entries{"Disabled": true}})
+	equal(t, "state", w.server("playwright").State, api.ServerDisabled)
+}
+
+func TestProjectSettingsApplyHoweverTheFolderIsSpelled(t *testing.T) {
+	t.Parallel()
+	w := newWindow(t, nil)
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(w.workspace, link))
+	w.project(".mcp.json", entries{"s": mcptest.Stdio(t, script{Tools: mcptest.Tools("a", "b")}).Entry()})
+	write(t, w.dirs.MCPFile(), fmt.Sprintf(`{"projects": {%q: {"s": {"disabledTools": ["a"], "alwaysAllow": ["b"]}}, %q: {"s": {"timeout": 7}}}}`, w.workspace+"/", link))
+	w.trustAll()
+	w.list("s")
+	equal(t, "disabled, timeout, allowed", fmt.Sprintln(w.toolsWhere("s", disabled), w.server("s").Timeout, w.toolsWhere("s", allowed)), "a 7 \n")
+	must(t, w.SetToolsEnabled("s", []string{"b"}, false))
+	must(t, w.SetToolsEnabled("s", []string{"a"}, true))
+	equal(t, "disabled", w.toolsWhere("s", disabled), "b")
+}

@@ -59,10 +59,12 @@ func (h *Hub) Trust(request TrustRequest) error {
 		return nil
 	}
 	// What the user allowed for an earlier definition does not pass to this one.
-	if h.files[0].Get().Value.Projects[h.options.Workspace][s.name].AlwaysAllow != nil {
-		err := h.patch(s, func(draft *config.Draft, entry []string) error {
-			for _, key := range alwaysAllowKeys() {
-				draft.Delete(append(entry, key)...)
+	if h.files[0].Get().Value.SettingsIn(h.options.Workspace)[s.name].AlwaysAllow != nil {
+		err := h.patch(s, func(draft *config.Draft, _ []string) error {
+			for _, entry := range define.ProjectEntries(draft.Node, h.options.Workspace, s.name) {
+				for _, key := range alwaysAllowKeys() {
+					draft.Delete(append(entry, key)...)
+				}
 			}
 			return nil
 		})

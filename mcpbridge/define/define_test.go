@@ -56,6 +56,13 @@ func TestBadEntryIsNamedWithItsLineAndTheOthersLoad(t *testing.T) {
 		`{"command": "x", "disabled": "yes"}`:           "true or false",
 		`{"command": "${config:python.path}"}`:          "${config:python.path} has no value",
 		`{"type": "ws", "url": "https://h"}`:            `"stdio", "http" or "sse"`,
+		`{"command": "x", "disableTools": ["rm"]}`:      `use "disabledTools"`,
+		`{"command": "x", "excludeTools": ["rm"]}`:      `use "disabledTools"`,
+		`{"command": "x", "enabled_tools": ["ls"]}`:     `use "disabledTools"`,
+		`{"command": "x", "Disabled": true}`:            `use "disabled"`,
+		`{"command": "x", "disbaled": true}`:            `use "disabled"`,
+		`{"command": "x", "enable": false}`:             `use "disabled"`,
+		`{"command": "x", "mode": ["ask"]}`:             `use "modes"`,
 		`{"url": "localhost:80"}`:                       "https://",
 		`{"url": "https://h", "headers": {"A B": "c"}}`: "name of a header",
 	} {
@@ -68,14 +75,36 @@ func TestBadEntryIsNamedWithItsLineAndTheOthersLoad(t *testing.T) {
 
 func TestWhatHasNoEffectIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"mcpServers": {"s": {"command": "x", "disabledtools": ["rm"]}}}`: `"disabledtools" is not a field`,
-		`{"servers": {"s": {"command": "x", "sandboxEnabled": true}}}`:     "no sandbox",
-		`{"servers": {"s": {"command": "x", "timeout": 60000}}}`:           "the default of 60 applies",
-		`{"servers": {"s": {"command": "x"}, "s": {"command": "y"}}}`:      "defined twice",
-		`{"s": {"command": "x"}}`:                                          `move it into "mcpServers"`,
-		`{"mcpservers": {}}`:                                               `servers go in "mcpServers"`,
+		`{"mcpServers": {"s": {"command": "x", "alwaysallow": ["rm"]}}}`: `"alwaysallow" is not a field`,
+		`{"command": "x", "args": []}`:                                   `"command" belongs to a server`,
+		`{"context_servers": {"s": {"command": "x"}}}`:                   `servers go in "mcpServers"`,
+		`{"servers": {"s": {"command": "x", "sandboxEnabled": true}}}`:   "no sandbox",
+		`{"servers": {"s": {"command": "x", "timeout": 60000}}}`:         "the default of 60 applies",
+		`{"servers": {"s": {"command": "x"}, "s": {"command": "y"}}}`:    "defined twice",
+		`{"s": {"command": "x"}}`:                                        `move it into "mcpServers"`,
+		`{"mcpservers": {}}`:                                             `servers go in "mcpServers"`,
 	} {
 		if _, problems := parse(t, ".vscode", text); !strings.Contains(problems, want) {
+			t.Errorf("%s: got %s", text, problems)
+		}
+	}
+}
+
+func TestUnknownFieldThatLimitsNothingSkipsNothing(t *testing.T) {
+	file, problems := parse(t, ".pillion", `{"mcpServers": {"s": {"command": "x", "model": "m", "tools": ["*"], "Disabled": false, "enable": true}}}`)
+	if len(file.Servers) != 1 {
+		t.Error(problems)
+	}
+}
+
+func TestOwnFileNamesWhatItDoesNotRead(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"mcpServers": {"s": {"url": "https://h", "headers": {"A": "Bearer $KEY"}}}}`: `in "A", $NAME is not read`,
+		`{"mpcServers": {"s": {"command": "x"}}}`:                                      `servers go in "mcpServers"`,
+		`{"project": {"/w": {"s": {"disabled": true}}}}`:                               `go in "projects"`,
+		`{"projects": {"shop": {"s": {"disabled": true}}}}`:                            "whole path",
+	} {
+		if _, problems := parse(t, ".pillion", text); !strings.Contains(problems, want) {
 			t.Errorf("%s: got %s", text, problems)
 		}
 	}
@@ -110,6 +139,14 @@ func TestDisplayHidesTypedSecrets(t *testing.T) {
 		{Command: "shown", Args: []string{"postgres://me:hunter2hunter2@db/x"}},
 		{Command: "shown", Args: []string{"--header", "Authorization: Bearer hunter2hunter2"}},
 		{Command: "x", Args: []string{"--token", "${env:shown}"}},
+		{Command: "x", Args: []string{"postgres://${env:shown_user}:hunter2hunter2@${env:HOST}/x"}},
+		{Command: "x", Args: []string{"postgres://u:hunter2%40x!#y@shown/x"}},
+		{Command: "shown", Args: []string{"--password", "hunter2's hunter2"}},
+		{Command: "shown", Args: []string{"-accessKey", "hunter2hunter2"}},
+		{Command: "x", Args: []string{"--config", `{"apiKey": "hunter2hunter2", "name": "shown-as-it-is"}`}},
+		{Command: "x", Args: []string{`--config={"apiKey": "hunter2hunter2", "name": "shown-as-it-is"}`}},
+		{Command: "x", Args: []string{"-e", "DB=Server=shown;Password=hunter2 hunter2;"}},
+		{URL: "https://h/shown/hunter2hunter2hunter2hunter2/mcp"},
 	} {
 		if got := launch.Display(); strings.Contains(got, "hunter2") || !strings.Contains(got, "shown") {
 			t.Errorf("got %s", got)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -119,9 +118,7 @@ func (e *entryReader) readSetting(field config.Member) (err error) {
 		}
 	case "description", "name", "gallery", "version", "icon", "$comment":
 	default:
-		if !slices.Contains([]string{"false", "[]", "{}", `""`}, string(field.Raw())) {
-			e.note(field, "%q is not a field that Pillion knows, and has no effect", field.Name)
-		}
+		return e.readUnknown(field)
 	}
 	return err
 }

@@ -22,8 +22,8 @@ type File struct {
 	Servers []Server
 	// Names holds the names of all entries, also of those that were skipped.
 	Names []string
-	// Projects holds settings by workspace, then by server. Only Pillion's own dialect has them.
-	Projects map[string]map[string]Settings
+	// projects holds settings by workspace, then by server. Only Pillion's own dialect has them.
+	projects map[string]map[string]Settings
 }
 
 // Parser reads files of the dialect. The entries named in builtIn may hold settings alone.
@@ -85,20 +85,6 @@ func (r *fileReader) read(root config.Node) {
 	}
 }
 
-func (r *fileReader) readOther(member config.Member) {
-	_, hasCommand := member.Get("command")
-	_, hasURL := member.Get("url")
-	switch spelled := strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(member.Name)); {
-	case member.Name == ServersKey, member.Name == "servers":
-	case member.Name == ProjectsKey:
-		r.readProjects(member)
-	case hasCommand, hasURL:
-		r.problems = append(r.problems, member.Problem("%q looks like a server; move it into %q", member.Name, ServersKey))
-	case spelled == "mcpservers", spelled == "mcpserver", spelled == "mcp":
-		r.problems = append(r.problems, member.Problem("%q is not read; servers go in %q", member.Name, ServersKey))
-	}
-}
-
 func (r *fileReader) readServers(servers config.Member) {
 	if !servers.IsObject() && string(servers.Raw()) != "[]" && string(servers.Raw()) != "null" {
 		r.problems = append(r.problems, servers.Problem("%q must be an object in { and }, with a server under each name", servers.Name))
@@ -126,36 +112,11 @@ func (r *fileReader) readEntry(member config.Member, settingsSuffice bool) (Serv
 		entry.server.Notes = append(entry.server.Notes, note.Message)
 		r.report(member.Node, fmt.Sprintf("server %q: ", member.Name), note)
 	}
+	// These are no Notes, which trust is bound to.
+	for _, fault := range entry.server.shellVariables() {
+		r.report(member.Node, fmt.Sprintf("server %q: ", member.Name), fault)
+	}
 	return entry.server, true
-}
-
-func (r *fileReader) readProjects(projects config.Member) {
-	for _, project := range projects.Members() {
-		if r.dialect.Own {
-			r.readProject(project)
-		} else if servers, found := project.Get(ServersKey); found {
-			for _, server := range servers.Members() {
-				r.problems = append(r.problems, server.Problem(
-					"server %q belongs to the project %s alone and is left out; put it in that project's .pillion/mcp.json", server.Name, project.Name))
-			}
-		}
-	}
-}
-
-func (r *fileReader) readProject(project config.Member) {
-	settings := map[string]Settings{}
-	for _, member := range project.Members() {
-		server, ok := r.readEntry(member, true)
-		if !ok {
-			// The entry may be what holds a tool back.
-			server.Disabled = new(true)
-		}
-		settings[member.Name] = server.Settings
-	}
-	if r.file.Projects == nil {
-		r.file.Projects = map[string]map[string]Settings{}
-	}
-	r.file.Projects[project.Name] = settings
 }
 
 // report records err at its own line if it has one, else at node's.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"pillion/internal/secrets"
 )
 
 const credentialPrefix = "credential:"
@@ -116,6 +118,18 @@ func (e *entryReader) respell(at place, inside string) (string, error) {
 		return inside, fmt.Errorf("${%s} has no value outside VS Code; write the value itself, or use ${env:NAME}", inside)
 	}
 	return inside, nil
+}
+
+// shellVariables reports $NAME in the values that no shell will read.
+func (l Launch) shellVariables() (faults []error) {
+	l.rewritten(func(at place, text string) string {
+		err := secrets.CheckBraces(substitute(text, func(string) (string, bool) { return "_", true }))
+		if err != nil && at.key != "" {
+			faults = append(faults, fmt.Errorf("in %q, %w", at.key, err))
+		}
+		return text
+	})
+	return faults
 }
 
 // References lists the variables, secrets, inputs and commands whose values the server would get, such as "env:HOME".

@@ -1,0 +1,108 @@
+package mcpbridge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pillion/internal/config"
+)
+
+// SetToolsEnabled takes tools, or patterns for them, out of the server's disabledTools, or puts them in.
+func (h *Hub) SetToolsEnabled(name string, tools []string, on bool) error {
+	return h.change(name, func(s *server) (err error) {
+		for _, tool := range tools {
+			if s.lacksTool(tool) && !slices.Contains(s.settings.DisabledTools, tool) {
+				return fmt.Errorf("the MCP server %q has no tool %q; its enabled tools are: %s", name, tool, s.enabledToolNames())
+			}
+		}
+		list := toolList{keys: disabledToolsKeys(), current: s.settings.DisabledTools}
+		if !on {
+			list.added = tools
+		} else if list.added, list.removed, err = s.editsToEnable(tools); err != nil {
+			return err
+		}
+		return h.patch(s, list.edit)
+	})
+}
+
+// editsToEnable spells out each pattern that covers more than the tools, so that the others stay off.
+func (s *server) editsToEnable(tools []string) (added, removed []string, err error) {
+	for _, entry := range s.settings.DisabledTools {
+		covered := s.toolsMatching(entry)
+		staying := slices.DeleteFunc(slices.Clone(covered), func(tool string) bool { return matchesAny(tools, tool) })
+		switch {
+		case matchesAny(tools, entry):
+			removed = append(removed, entry)
+		case len(staying) < len(covered):
+			added, removed = append(added, staying...), append(removed, entry)
+		case s.catalog == nil && slices.ContainsFunc(tools, func(tool string) bool { return matches(entry, tool) }):
+			return nil, nil, fmt.Errorf("the MCP server %q has not been listed, so the other tools that %q keeps off are not known; "+
+				"run `pillion mcp test %s` first", s.name, entry, s.name)
+		}
+	}
+	return added, removed, nil
+}
+
+// unmatchedTools needs h.mu. It reports the entries of disabledTools that hold nothing back, as a misspelt one does.
+func (h *Hub) unmatchedTools(s *server) (problems []config.Problem) {
+	if s.barred() != nil {
+		return nil
+	}
+	file := s.file
+	if !slices.Equal(s.settings.DisabledTools, s.definition.DisabledTools) {
+		file = h.options.Dirs.MCPFile()
+	}
+	for _, entry := range s.settings.DisabledTools {
+		if s.lacksTool(entry) {
+			problems = append(problems, config.Problem{File: file, Message: fmt.Sprintf(
+				`server %q: %q in "disabledTools" matches none of its tools; `+"`pillion mcp list %s` shows their names", s.name, entry, s.name)})
+		}
+	}
+	return problems
+}
+
+func (s *server) disables(tool string) bool { return matchesAny(s.settings.DisabledTools, tool) }
+
+// lacksTool is false for as long as the server has not been listed.
+func (s *server) lacksTool(pattern string) bool {
+	if _, found := s.catalog.tool(pattern); found || s.catalog == nil || pattern == everyTool {
+		return false
+	}
+	return len(s.toolsMatching(pattern)) == 0
+}
+
+func (s *server) toolsMatching(pattern string) (names []string) {
+	if s.catalog == nil {
+		return nil
+	}
+	for _, tool := range s.catalog.Tools {
+		if matches(pattern, tool.Name) {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+}
+
+// matches lets * stand for any text, as in a mode's list of tools.
+func matches(pattern, name string) bool {
+	start, pattern, wild := strings.Cut(pattern, "*")
+	name, ok := strings.CutPrefix(name, start)
+	if !ok || !wild {
+		return ok && name == ""
+	}
+	for {
+		part, rest, more := strings.Cut(pattern, "*")
+		if !more {
+			return strings.HasSuffix(name, part)
+		}
+		if _, name, ok = strings.Cut(name, part); !ok {
+			return false
+		}
+		pattern = rest
+	}
+}
