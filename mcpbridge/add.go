@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"pillion/internal/api"
@@ -39,6 +40,29 @@ func (h *Hub) Add(added api.NewServer) error {
 			return err
 		}
 		return h.options.Vault.Set(secretName, secret)
+	})
+}
+
+// Remove takes a server out of the user's mcp.json, also one whose entry is skipped. Its secrets stay: others may use them.
+func (h *Hub) Remove(name string) error {
+	defer h.lockFresh()()
+	defer h.refresh()
+	user := h.files[0].Get()
+	if user.Broken != nil {
+		return user.Broken
+	}
+	holdsOnlySettings := func(entry define.Server) bool { return entry.Name == name && entry.IsZero() }
+	if !slices.Contains(user.Value.Names, name) || slices.ContainsFunc(user.Value.Servers, holdsOnlySettings) {
+		s, err := h.find(name)
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("the MCP server %q is a %s server, not one of yours; `pillion mcp disable %s` turns it off", name, s.scope, name)
+	}
+	return h.options.Dirs.Patch(h.options.Dirs.MCPFile(), func(draft *config.Draft) error {
+		draft.Delete(define.ServersKey, name)
+		draft.Delete("servers", name)
+		return h.options.Store.Delete(consentBucket, h.consentKey(&server{scope: scopeUser, name: name}))
 	})
 }
 

@@ -80,6 +80,31 @@ func (h *Hub) Trust(request TrustRequest) error {
 	return nil
 }
 
+// ProjectServers returns the names in the project's files, trusted or not, and skipped or not.
+func (h *Hub) ProjectServers() (names []string) {
+	for _, file := range h.files[1:] {
+		names = append(names, file.Get().Value.Names...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Revoke forgets which definition of a project's server was accepted for this workspace, and stops the server.
+// It may be one that the project has since changed or removed, and could bring back.
+func (h *Hub) Revoke(name string) (found bool, err error) {
+	defer h.lockFresh()()
+	key := h.consentKey(&server{scope: scopeProject, name: name})
+	if found, err = h.options.Store.Get(consentBucket, key, &consent{}); !found || err != nil {
+		return false, err
+	}
+	if err := h.options.Store.Delete(consentBucket, key); err != nil {
+		return false, err
+	}
+	clear(h.versions)
+	h.refresh()
+	return true, nil
+}
+
 // describe lists all that a definition does. Nothing is expanded, and nothing is left out: any value may be code.
 func describe(definition define.Server) (lines [][2]string) {
 	add := func(label, value string) {

@@ -151,3 +151,16 @@ func TestSecretsOfADefinitionAreMaskedBeforeAnyStart(t *testing.T) {
 	lacks(t, masked, "value-of-ours", "typed-in-token")
 	contains(t, masked, "plain-value value-of-theirs")
 }
+
+func TestRevokedServerStopsInEveryWindow(t *testing.T) {
+	t.Parallel()
+	peer, w := mcptest.Stdio(t, echoing()), newWindow(t, nil)
+	w.project(".mcp.json", entries{"s": peer.Entry()})
+	w.trustAll()
+	w.call("s", "echo", "")
+	other := w.another()
+	found, err := other.Revoke("s")
+	equal(t, "revoked", fmt.Sprintln(found, err, other.server("s").State), "true <nil> untrusted\n")
+	fails(t, w.try("s", "echo"), "not trusted")
+	awaitGone(t, peer)
+}

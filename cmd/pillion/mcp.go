@@ -12,19 +12,20 @@ import (
 
 	"pillion/agent"
 	"pillion/internal/api"
+	"pillion/internal/config"
 	"pillion/internal/plain"
 )
 
 func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "List, test, call, add and switch MCP servers",
+		Short: "List, test, call, add, remove and switch MCP servers",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		mcpListCommand(), mcpTestCommand(), mcpCallCommand(), mcpLogCommand(), mcpLoginCommand(),
-		mcpAddCommand(), mcpImportCommand(), mcpSwitchCommand("enable", true), mcpSwitchCommand("disable", false),
+		mcpAddCommand(), mcpRemoveCommand(), mcpImportCommand(), mcpSwitchCommand("enable", true), mcpSwitchCommand("disable", false),
 	)
 	return cmd
 }
@@ -57,7 +58,7 @@ func mcpListCommand() *cobra.Command {
 				fmt.Fprintf(os.Stderr, "It has not been listed yet; `pillion mcp test %s` does that.\n", plain.Exact(server.Name))
 			}
 			return printListing(server.Tools, asJSON, "TOOL\tUSE\tDESCRIPTION", func(tool api.ServerTool) []string {
-				return []string{tool.Name, cmp.Or(toolStanding(tool), "asks"), tool.Description}
+				return []string{tool.Name, cmp.Or(toolStanding(tool, a.Settings.Get().Value.AutoApprove), "asks"), tool.Description}
 			})
 		}),
 	}
@@ -76,12 +77,16 @@ func serverRow(server api.Server) []string {
 	return []string{server.Name, string(server.State), server.Scope, tools, server.Launch}
 }
 
-func toolStanding(tool api.ServerTool) string {
+func toolStanding(tool api.ServerTool, auto config.AutoApprove) string {
 	switch {
 	case tool.Disabled:
 		return "disabled"
 	case tool.Changed:
 		return "changed since it was allowed"
+	case tool.AlwaysAllowed && !auto.MCP:
+		return "in alwaysAllow, but asks: autoApprove.mcp is off"
+	case tool.AlwaysAllowed && !auto.Enabled:
+		return "in alwaysAllow, but asks: autoApprove.enabled is off"
 	case tool.AlwaysAllowed:
 		return "always allowed"
 	}

@@ -80,6 +80,21 @@ func namedValues(pairs []string, separator, form string) (map[string]string, err
 	return values, nil
 }
 
+func mcpRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "remove SERVER",
+		Short: "Remove a server from your mcp.json",
+		Args:  cobra.ExactArgs(1),
+		RunE: withAgent(func(_ *cobra.Command, args []string, a *agent.Agent) error {
+			err := a.Hub.Remove(args[0])
+			if err == nil {
+				fmt.Fprintln(os.Stderr, plain.Exact(fmt.Sprintf("Removed from %s. Stored secrets stay; `pillion secret list` shows them.", a.Dirs.MCPFile())))
+			}
+			return err
+		}),
+	}
+}
+
 func mcpImportCommand() *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{

@@ -14,6 +14,7 @@ import (
 	"pillion/agent"
 	"pillion/internal/api"
 	"pillion/internal/chat"
+	"pillion/internal/config"
 	"pillion/internal/plain"
 	"pillion/mcpbridge"
 )
@@ -31,7 +32,7 @@ func mcpTestCommand() *cobra.Command {
 			} else if asJSON {
 				return printJSON(server)
 			}
-			fmt.Print(plain.Exact(describeServer(server)))
+			fmt.Print(plain.Exact(describeServer(server, a.Settings.Get().Value.AutoApprove)))
 			return nil
 		}),
 	}
@@ -39,7 +40,7 @@ func mcpTestCommand() *cobra.Command {
 	return cmd
 }
 
-func describeServer(server api.Server) string {
+func describeServer(server api.Server, auto config.AutoApprove) string {
 	var text strings.Builder
 	item := func(heading string, details ...string) {
 		text.WriteString("\n" + strings.ReplaceAll(heading, "\n", `\n`) + "\n")
@@ -54,7 +55,7 @@ func describeServer(server api.Server) string {
 		item("instructions", server.Instructions)
 	}
 	for _, tool := range server.Tools {
-		if standing := toolStanding(tool); standing != "" {
+		if standing := toolStanding(tool, auto); standing != "" {
 			tool.Name += " (" + standing + ")"
 		}
 		item("tool "+tool.Name, tool.Description, string(tool.Schema))

@@ -60,7 +60,7 @@ func TestBadEntryIsNamedWithItsLineAndTheOthersLoad(t *testing.T) {
 		`{"command": "x", "excludeTools": ["rm"]}`:      `use "disabledTools"`,
 		`{"command": "x", "enabled_tools": ["ls"]}`:     `use "disabledTools"`,
 		`{"command": "x", "Disabled": true}`:            `use "disabled"`,
-		`{"command": "x", "disbaled": true}`:            `use "disabled"`,
+		`{"command": "x", "disablde": true}`:            `use "disabled"`,
 		`{"command": "x", "enable": false}`:             `use "disabled"`,
 		`{"command": "x", "mode": ["ask"]}`:             `use "modes"`,
 		`{"url": "localhost:80"}`:                       "https://",
