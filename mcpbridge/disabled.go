@@ -3,9 +3,9 @@ package mcpbridge
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"pillion/internal/config"
+	"pillion/internal/wildcard"
 )
 
 // SetToolsEnabled takes tools, or patterns for them, out of the server's disabledTools, or puts them in.
@@ -30,13 +30,13 @@ func (h *Hub) SetToolsEnabled(name string, tools []string, on bool) error {
 func (s *server) editsToEnable(tools []string) (added, removed []string, err error) {
 	for _, entry := range s.settings.DisabledTools {
 		covered := s.toolsMatching(entry)
-		staying := slices.DeleteFunc(slices.Clone(covered), func(tool string) bool { return matchesAny(tools, tool) })
+		staying := slices.DeleteFunc(slices.Clone(covered), func(tool string) bool { return wildcard.Any(tools, tool) })
 		switch {
-		case matchesAny(tools, entry):
+		case wildcard.Any(tools, entry):
 			removed = append(removed, entry)
 		case len(staying) < len(covered):
 			added, removed = append(added, staying...), append(removed, entry)
-		case s.catalog == nil && slices.ContainsFunc(tools, func(tool string) bool { return matches(entry, tool) }):
+		case s.catalog == nil && slices.ContainsFunc(tools, func(tool string) bool { return wildcard.Match(entry, tool) }):
 			return nil, nil, fmt.Errorf("the MCP server %q has not been listed, so the other tools that %q keeps off are not known; "+
 				"run `pillion mcp test %s` first", s.name, entry, s.name)
 		}
@@ -62,7 +62,7 @@ func (h *Hub) unmatchedTools(s *server) (problems []config.Problem) {
 	return problems
 }
 
-func (s *server) disables(tool string) bool { return matchesAny(s.settings.DisabledTools, tool) }
+func (s *server) disables(tool string) bool { return wildcard.Any(s.settings.DisabledTools, tool) }
 
 // lacksTool is false for as long as the server has not been listed.
 func (s *server) lacksTool(pattern string) bool {
@@ -77,32 +77,9 @@ func (s *server) toolsMatching(pattern string) (names []string) {
 		return nil
 	}
 	for _, tool := range s.catalog.Tools {
-		if matches(pattern, tool.Name) {
+		if wildcard.Match(pattern, tool.Name) {
 			names = append(names, tool.Name)
 		}
 	}
 	return names
-}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
-}
-
-// matches lets * stand for any text, as in a mode's list of tools.
-func matches(pattern, name string) bool {
-	start, pattern, wild := strings.Cut(pattern, "*")
-	name, ok := strings.CutPrefix(name, start)
-	if !ok || !wild {
-		return ok && name == ""
-	}
-	for {
-		part, rest, more := strings.Cut(pattern, "*")
-		if !more {
-			return strings.HasSuffix(name, part)
-		}
-		if _, name, ok = strings.Cut(name, part); !ok {
-			return false
-		}
-		pattern = rest
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"pillion/internal/action"
+	"pillion/internal/wildcard"
 )
 
 // matchLimit ends a regex that backtracks without end. The path then counts as not matching.
@@ -90,7 +91,7 @@ func (l mcpLimit) allowsServer(name string) bool {
 
 func (l mcpLimit) allowsTool(server, tool string) bool {
 	patterns, limited := l.tools[server]
-	return !limited || slices.ContainsFunc(patterns, func(pattern string) bool { return matchWildcard(pattern, tool) })
+	return !limited || wildcard.Any(patterns, tool)
 }
 
 func (l mcpLimit) within(other mcpLimit) bool {
@@ -131,18 +132,4 @@ func listed(names []string) string {
 
 func all(items []string, holds func(string) bool) bool {
 	return !slices.ContainsFunc(items, func(item string) bool { return !holds(item) })
-}
-
-func matchWildcard(pattern, name string) bool {
-	parts := strings.Split(pattern, "*")
-	if len(parts) == 1 {
-		return pattern == name
-	}
-	rest, ok := strings.CutPrefix(name, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		var found bool
-		_, rest, found = strings.Cut(rest, part)
-		ok = ok && found
-	}
-	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
 }

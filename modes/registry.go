@@ -101,6 +101,14 @@ func (r *Registry) resolve() (modes []Mode, waiting []TrustRequest) {
 	return modes, waiting
 }
 
+// ProjectSlugs returns the modes that the project defines, trusted or not.
+func (r *Registry) ProjectSlugs() (slugs []string) {
+	for _, mode := range r.projectModes() {
+		slugs = append(slugs, mode.Slug)
+	}
+	return slugs
+}
+
 func (r *Registry) projectModes() (modes []Mode) {
 	for _, file := range r.project {
 		for _, mode := range modesIn(file) {

@@ -66,6 +66,7 @@ func revokeTrust(a *agent.Agent, names []string) error {
 		revoke func(name string) (found bool, err error)
 	}{
 		{"server", a.Hub.ProjectServers(), a.Hub.Revoke},
+		{"mode", a.Modes.ProjectSlugs(), a.Modes.Revoke},
 	}
 	var revoked []string
 	for _, kind := range kinds {

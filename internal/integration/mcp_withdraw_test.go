@@ -23,6 +23,15 @@ func TestMCPRemoveTakesOnlyTheUsersOwnEntry(t *testing.T) {
 	equal(t, "file", s.Read(file), kept+"\n}}")
 }
 
+func TestTrustInAModeIsRevoked(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	s.Write(".roomodes", "customModes: [{slug: ask, roleDefinition: r, groups: [edit]}]")
+	exits(t, s.Run("trust", "--yes"), 0, "Trusted: the mode ask")
+	exits(t, s.Run("trust", "--revoke"), 0, "No longer trusted: the mode ask")
+	exits(t, s.Run("trust", "--json"), 0, `"ask"`)
+}
+
 func TestTrustIsRevoked(t *testing.T) {
 	t.Parallel()
 	s := testkit.NewSandbox(t)
