@@ -20,9 +20,19 @@ var (
 	// ErrLost marks a request whose connection ended before the answer came.
 	ErrLost = errors.New("the connection ended")
 
-	errExpired   = fmt.Errorf("it has forgotten this connection, so %w", ErrNotRun)
-	errMalformed = errors.New("its answer is not a valid JSON-RPC message")
+	errExpired = fmt.Errorf("it has forgotten this connection, so %w", ErrNotRun)
 )
+
+// malformedError holds the start of an answer that cannot be read.
+type malformedError string
+
+func malformed(answer []byte) error {
+	return malformedError(plain.Line(string(answer[:min(len(answer), maxRefusalBytes)]), 500))
+}
+
+func (e malformedError) Error() string {
+	return "its answer is not a valid JSON-RPC message: " + string(e)
+}
 
 // ServerError is an error that the server gave as its answer.
 type ServerError struct {

@@ -26,7 +26,7 @@ func TestUnreadableAnswerFailsItsOwnRequest(t *testing.T) {
 	for line, want := range map[string]error{
 		`{"jsonrpc":"2.0","id":7,"result":{"text":` + long + `,"id":8}}`: ErrTooLarge,
 		`{"result":{"id":8,"text":` + long + `},"jsonrpc":"2.0","id":7}`: ErrTooLarge,
-		`{"jsonrpc": "2.0", "id": 7, "result": {"n": NaN}}`:              errMalformed,
+		`{"jsonrpc": "2.0", "id": 7, "result": {"n": NaN}}`:              malformedError(`{"jsonrpc": "2.0", "id": 7, "result": {"n": NaN}}`),
 		`[{"jsonrpc":"2.0","id":7,"result":{}}]`:                         nil,
 	} {
 		messages := readAll(line + "\n")

@@ -1,15 +1,10 @@
 package wire
 
 import (
-	"bufio"
-	"bytes"
-	"io"
+	"context"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 const (
@@ -37,52 +32,42 @@ func (r *remote) listen(to *tap, sessionID string) <-chan struct{} {
 }
 
 type listener struct {
-	remote                 *remote
-	tap                    *tap
-	sessionID, lastEventID string
-	opened                 func()
+	remote    *remote
+	tap       *tap
+	sessionID string
+	events    eventStream
+	opened    func()
 }
 
 // readOnce reads the stream until it ends, and reports whether the server offers one at all.
 func (l *listener) readOnce() (offered bool) {
-	request, err := http.NewRequestWithContext(l.tap.life, http.MethodGet, l.remote.URL, nil)
-	if err != nil {
-		return false
-	}
-	request.Header.Set("Accept", "text/event-stream")
-	for name, value := range map[string]string{sessionHeader: l.sessionID, "Last-Event-ID": l.lastEventID} {
-		if value != "" {
-			request.Header.Set(name, value)
-		}
-	}
-	response, err := (&http.Client{Transport: l.remote}).Do(request)
+	response, err := l.remote.openStream(l.tap.life, l.sessionID, l.events.lastID)
 	l.opened()
 	if err != nil {
 		return !isStatus(err)
 	}
 	defer response.Body.Close()
-	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+	if !hasType(response, eventStreamType) {
 		return false
 	}
-	l.readEvents(response.Body)
+	_ = l.events.read(response.Body, func(data []byte) { // however it ends, it is opened again
+		for _, message := range decodeMessages(data) {
+			l.tap.deliver(message)
+		}
+	})
 	return true
 }
 
-func (l *listener) readEvents(body io.Reader) {
-	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, MaxMessageBytes)
-	var data []byte
-	for lines.Scan() && len(data) <= MaxMessageBytes {
-		switch field, value, _ := bytes.Cut(lines.Bytes(), []byte(":")); {
-		case string(field) == "data":
-			data = append(append(data, value...), '\n')
-		case string(field) == "id":
-			l.lastEventID = string(bytes.TrimSpace(value))
-		case len(lines.Bytes()) == 0:
-			if message, err := jsonrpc.DecodeMessage(bytes.TrimSpace(data)); err == nil {
-				l.tap.deliver(message)
-			}
-			data = nil
+func (r *remote) openStream(ctx context.Context, sessionID, lastEventID string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Accept", eventStreamType)
+	for name, value := range map[string]string{sessionHeader: sessionID, "Last-Event-ID": lastEventID} {
+		if value != "" {
+			request.Header.Set(name, value)
 		}
 	}
+	return (&http.Client{Transport: r}).Do(request)
 }

@@ -14,15 +14,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"pillion/internal/plain"
 )
 
 const (
-	sessionHeader  = "Mcp-Session-Id"
-	revisionHeader = "Mcp-Protocol-Version"
+	sessionHeader   = "Mcp-Session-Id"
+	revisionHeader  = "Mcp-Protocol-Version"
+	eventStreamType = "text/event-stream"
 	// farewellPatience bounds the request that ends a session, which delays Pillion's exit.
 	farewellPatience = time.Second
 )
@@ -35,7 +33,8 @@ type remote struct {
 	legacy   bool
 	revision atomic.Pointer[string]
 	// refusal is the status of the last request that failed.
-	refusal    atomic.Int32
+	refusal atomic.Int32
+	// overflowed is set when a message over the limit has ended the one stream of SSE.
 	overflowed atomic.Bool
 }
 
@@ -51,7 +50,7 @@ func (r *remote) connect(ctx context.Context) (mcp.Connection, error) {
 	if r.legacy {
 		return (&mcp.SSEClientTransport{Endpoint: r.URL, HTTPClient: client, MaxEventSize: eventLimit}).Connect(ctx)
 	}
-	return (&mcp.StreamableClientTransport{Endpoint: r.URL, HTTPClient: client, MaxEventSize: eventLimit, MaxRetries: 2, DisableStandaloneSSE: true}).Connect(ctx)
+	return (&mcp.StreamableClientTransport{Endpoint: r.URL, HTTPClient: client, DisableStandaloneSSE: true}).Connect(ctx)
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {
@@ -89,16 +88,36 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, explainNetwork(err)
 	}
-	if response.StatusCode >= http.StatusBadRequest {
-		return r.refused(request, response)
+	return r.receive(request, response)
+}
+
+// receive keeps from the SDK every answer for which it would end the connection.
+func (r *remote) receive(request *http.Request, response *http.Response) (*http.Response, error) {
+	var call outgoingCall
+	if request.Method == http.MethodPost {
+		call, _ = request.Context().Value(callKey{}).(outgoingCall)
 	}
-	if response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") && r.revision.Load() == nil {
+	switch status := response.StatusCode; {
+	case status/100 == 3 && response.Header.Get("Location") != "":
+		return response, nil
+	case status/100 != 2:
+		return r.refused(call.request, request, response)
+	case status == http.StatusOK && hasType(response, "text/html") && r.revision.Load() == nil:
 		_ = response.Body.Close()
 		return nil, errors.New(`it answered with a web page, not with MCP; check its "url", which often ends in /mcp`)
 	}
-	stream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
-	response.Body = &limitedBody{ReadCloser: response.Body, remote: r, perLine: stream}
+	if request.Header.Get(sessionHeader) != "" {
+		response.Header.Del(sessionHeader) // only the handshake names the session
+	}
+	response.Body = &limitedBody{ReadCloser: response.Body, remote: r, perLine: hasType(response, eventStreamType)}
+	if call.request != nil && !r.legacy {
+		return r.takeAnswer(call, request, response), nil
+	}
 	return response, nil
+}
+
+func hasType(response *http.Response, mediaType string) bool {
+	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), mediaType)
 }
 
 func origin(address *url.URL) string {
@@ -131,28 +150,6 @@ func explainNetwork(err error) error {
 	return err
 }
 
-// refused passes on an answer that holds a JSON-RPC error, and makes an error of any other.
-func (r *remote) refused(request *http.Request, response *http.Response) (*http.Response, error) {
-	defer response.Body.Close()
-	status := response.StatusCode
-	r.refusal.Store(int32(status))
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
-	// The specification has 404 for a forgotten session. Servers built on the TypeScript SDK's examples say 400.
-	forgotten := status == http.StatusNotFound || (status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session")))
-	if forgotten && request.Method == http.MethodPost && (request.Header.Get(sessionHeader) != "" || (r.legacy && r.revision.Load() != nil)) {
-		return nil, errExpired
-	}
-	if _, err := jsonrpc.DecodeMessage(body); err == nil && status != http.StatusUnauthorized && status < http.StatusTooManyRequests {
-		passed := *response
-		passed.Body = io.NopCloser(bytes.NewReader(body))
-		return &passed, nil
-	}
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
-		body = nil
-	}
-	return nil, &StatusError{Status: status, Body: plain.Line(string(body), 500)}
-}
-
 // limitedBody fails once a body, or one line of a stream, is over the limit.
 type limitedBody struct {
 	io.ReadCloser
@@ -163,7 +160,7 @@ type limitedBody struct {
 
 func (b *limitedBody) Read(buffer []byte) (int, error) {
 	if b.size > MaxMessageBytes {
-		b.remote.overflowed.Store(true)
+		b.remote.overflowed.Store(b.remote.legacy)
 		return 0, ErrTooLarge
 	}
 	n, err := b.ReadCloser.Read(buffer)

@@ -120,13 +120,14 @@ func (s *Session) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	for _, own := range []error{ErrTooLarge, errMalformed} {
-		if errors.Is(err, own) {
-			return own
-		}
-	}
-	if s.remote != nil && s.remote.overflowed.Swap(false) {
+	if errors.Is(err, ErrTooLarge) || (s.remote != nil && s.remote.overflowed.Swap(false)) {
 		return ErrTooLarge
+	}
+	if unreadable, ok := errors.AsType[malformedError](err); ok {
+		return unreadable
+	}
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err

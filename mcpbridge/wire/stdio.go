@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -40,7 +39,7 @@ func startProcess(spec proc.Spec, log io.Writer) (*process, error) {
 		return nil, err
 	}
 	p := &process{child: child, outgoing: make(chan []byte), closed: make(chan struct{}), logged: make(chan struct{})}
-	p.lines = lineReader{in: bufio.NewReaderSize(child.Stdout, 64<<10), log: log, limit: MaxMessageBytes}
+	p.lines = lineReader{in: bufio.NewReaderSize(child.Stdout, 64<<10), log: log, limit: MaxMessageBytes, ledger: ledger{open: map[jsonrpc.ID]int{}}}
 	go func() {
 		_, _ = io.Copy(log, child.Stderr)
 		close(p.logged)
@@ -68,6 +67,7 @@ func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
+	p.lines.ledger.sent(message)
 	select {
 	case p.outgoing <- append(line, '\n'):
 		return nil
@@ -111,10 +111,11 @@ func (p *process) ending() string {
 
 // lineReader finds the messages among a server's lines of output.
 type lineReader struct {
-	in    *bufio.Reader
-	log   io.Writer
-	limit int
-	queue []jsonrpc.Message
+	in     *bufio.Reader
+	log    io.Writer
+	limit  int
+	queue  []jsonrpc.Message
+	ledger ledger
 	// skipping is set inside a line that is over the limit, and tail is then the last that was read of it.
 	skipping bool
 	tail     []byte
@@ -169,31 +170,28 @@ func (r *lineReader) decode(line []byte) {
 	if len(line) == 0 || r.accept(line) {
 		return
 	}
-	var batch []json.RawMessage
-	if json.Unmarshal(line, &batch) == nil && len(batch) > 0 && r.accept(batch[0]) {
-		for _, item := range batch[1:] {
-			r.accept(item)
-		}
-		return
-	}
 	// A banner without a newline runs into the message after it.
 	if at := bytes.Index(line, []byte(`{"`)); at > 0 && r.accept(line[at:]) {
 		line = line[:at]
-	} else if line[0] == '{' && bytes.Contains(line, []byte(`"jsonrpc"`)) && !bytes.Contains(line, []byte(`"method"`)) {
-		r.refuse(line, errMalformed)
+	} else if looksLikeAnswer(line) {
+		r.refuse(line, malformed(line))
 	}
 	fmt.Fprintf(r.log, "%.2000s\n", line)
 }
 
 func (r *lineReader) accept(text []byte) bool {
-	if !bytes.HasPrefix(text, []byte("{")) {
-		return false
+	messages := decodeMessages(text)
+	for _, message := range messages {
+		if response, ok := message.(*jsonrpc.Response); ok && !response.ID.IsValid() {
+			fmt.Fprintf(r.log, "%.2000s\n", text)
+		}
+		r.enqueue(message)
 	}
-	message, err := jsonrpc.DecodeMessage(text)
-	if err == nil {
-		r.queue = append(r.queue, message)
-	}
-	return err == nil
+	return len(messages) > 0
+}
+
+func (r *lineReader) enqueue(message jsonrpc.Message) {
+	r.queue = append(r.queue, r.ledger.received(message)...)
 }
 
 // refuse fails the request that an unreadable line answers, so that it need not wait for its timeout.
@@ -209,6 +207,6 @@ func (r *lineReader) refuse(line []byte, why error) {
 	}
 	number, _ := strconv.ParseFloat(string(match[1]), 64)
 	if request, err := jsonrpc.MakeID(number); err == nil {
-		r.queue = append(r.queue, &jsonrpc.Response{ID: request, Error: why})
+		r.enqueue(&jsonrpc.Response{ID: request, Error: why})
 	}
 }

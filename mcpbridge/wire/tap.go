@@ -49,7 +49,16 @@ type exchange struct {
 
 type exchangeKey struct{}
 
+// outgoingCall is in the context of each message that is written, under callKey. Its request is nil unless that is a call.
+type outgoingCall struct {
+	request *jsonrpc.Request
+	tap     *tap
+}
+
+type callKey struct{}
+
 type pendingRequest struct {
+	// exchange is nil for the SDK's own requests.
 	exchange *exchange
 	method   string
 }
@@ -117,19 +126,28 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 		return mcp.ErrConnectionClosed
 	}
 	request, isRequest := message.(*jsonrpc.Request)
-	if exchange, ours := ctx.Value(exchangeKey{}).(*exchange); ours && isRequest && request.IsCall() {
-		t.mu.Lock()
-		exchange.sent, t.pending[request.ID] = true, pendingRequest{exchange, request.Method}
-		t.mu.Unlock()
+	call := outgoingCall{tap: t}
+	if isRequest && request.IsCall() {
+		call.request = request
+		t.expect(ctx, request)
 	} else if isRequest && request.Method == "notifications/cancelled" && t.session.remote.isStateless() {
 		return nil // there, closing the request is what cancels it
 	}
-	err := t.Connection.Write(ctx, message)
+	err := t.Connection.Write(context.WithValue(ctx, callKey{}, call), message)
 	if _, failedPost := errors.AsType[*url.Error](err); failedPost && t.session.sse {
 		// Unless it is marked so, the SDK ends the connection, and with it the other requests.
 		return errors.Join(err, &jsonrpc.Error{Code: codeRejected})
 	}
 	return err
+}
+
+func (t *tap) expect(ctx context.Context, request *jsonrpc.Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e, ours := ctx.Value(exchangeKey{}).(*exchange)
+	if t.pending[request.ID] = (pendingRequest{e, request.Method}); ours {
+		e.sent = true
+	}
 }
 
 func (t *tap) begin(ctx context.Context, caller Caller) *exchange {
@@ -171,14 +189,18 @@ func (t *tap) newest(fits func(*exchange) bool) *exchange {
 
 func (t *tap) keep(response *jsonrpc.Response) {
 	t.mu.Lock()
-	request, ours := t.pending[response.ID]
+	request := t.pending[response.ID]
 	delete(t.pending, response.ID)
+	ours := request.exchange != nil
 	if ours {
 		request.exchange.result = response.Result
 	}
 	t.mu.Unlock()
 	switch {
-	case !ours || response.Error != nil:
+	case response.Error != nil:
+	case request.method == "initialize" || request.method == "server/discover":
+		response.Result = greeting(response.Result)
+	case !ours:
 	case request.method == "tools/list":
 		response.Result = toolsWithHeaders(response.Result)
 	default:
