@@ -23,10 +23,10 @@ type pipeSet struct {
 	err     error
 }
 
-func (s *pipeSet) input() (theirs, ours *os.File) {
+func (s *pipeSet) input() (theirs *os.File) {
 	theirs, ours, err := os.Pipe()
 	s.theirs, s.stdin, s.err = append(s.theirs, theirs), ours, cmp.Or(s.err, err)
-	return theirs, ours
+	return theirs
 }
 
 func (s *pipeSet) output() (ours *outputPipe, theirs *os.File) {
@@ -55,6 +55,17 @@ func (s *pipeSet) treeEnded() {
 		pipe.draining.Store(true)
 		pipe.limitRead()
 	}
+}
+
+// inputPipe ends for the program once the tree has let go of it too.
+type inputPipe struct {
+	io.WriteCloser
+	tree *tree
+}
+
+func (p inputPipe) Close() error {
+	p.tree.releaseInput()
+	return p.WriteCloser.Close()
 }
 
 // outputPipe closes itself at its end.

@@ -8,7 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
+	"time"
 )
+
+// surveyDelay lets one survey serve many messages.
+const surveyDelay = 500 * time.Millisecond
 
 // Spec says what to start.
 type Spec struct {
@@ -33,10 +38,12 @@ type Process struct {
 	// drained, also after Wait and Stop. Stderr is nil if it is merged.
 	Stdout, Stderr io.ReadCloser
 
-	cmd     *exec.Cmd
-	endTree func()
-	exited  chan struct{}
-	err     error // set before exited is closed
+	cmd       *exec.Cmd
+	tree      *tree
+	surveyDue atomic.Bool
+	endTree   func()
+	exited    chan struct{}
+	err       error // set before exited is closed
 }
 
 // Start runs a program.
@@ -52,11 +59,14 @@ func Start(spec Spec) (*Process, error) {
 	p.connect(spec, pipes)
 	tree, err := (*tree)(nil), pipes.err
 	if err == nil {
-		tree, err = startTree(cmd)
+		tree, err = startTree(cmd, pipes.stdin)
 	}
 	if err != nil {
 		pipes.closeOurs()
 		return nil, fmt.Errorf("cannot start %s: %w", spec.Program, err)
+	}
+	if p.tree = tree; spec.Stdin {
+		p.Stdin = inputPipe{pipes.stdin, tree}
 	}
 	p.endTree = sync.OnceFunc(func() {
 		tree.end()
@@ -79,7 +89,7 @@ func check(cmd *exec.Cmd) error {
 
 func (p *Process) connect(spec Spec, pipes *pipeSet) {
 	if spec.Stdin {
-		p.cmd.Stdin, p.Stdin = pipes.input()
+		p.cmd.Stdin = pipes.input()
 	}
 	p.Stdout, p.cmd.Stdout = pipes.output()
 	if spec.MergeOutput {
@@ -93,6 +103,17 @@ func (p *Process) watch() {
 	p.err = p.cmd.Wait()
 	close(p.exited)
 	p.endTree()
+}
+
+// Survey has the tree's members noted soon. A child in a session of its own is known only by its parent,
+// so without a survey it is lost when the program crashes. Closing Stdin makes one first.
+func (p *Process) Survey() {
+	if p.surveyDue.CompareAndSwap(false, true) {
+		time.AfterFunc(surveyDelay, func() {
+			p.surveyDue.Store(false)
+			p.tree.survey()
+		})
+	}
 }
 
 // Pid is the program's process id.

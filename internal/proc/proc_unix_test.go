@@ -101,6 +101,33 @@ func TestStopEndsAChildInASessionOfItsOwn(t *testing.T) {
 	waitGone(t, ids)
 }
 
+func TestAChildInASessionOfItsOwnEndsWithAProgramThatExits(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("setsid"); err != nil {
+		t.Skip("no setsid here")
+	}
+	for name, end := range map[string]func(*Process){
+		"at the end of its input": func(p *Process) { p.Stdin.Close() },
+		"as when we are killed": func(p *Process) {
+			p.Stdin.(inputPipe).WriteCloser.Close()
+			p.tree.leash.Close()
+		},
+		"by a crash after a survey": func(p *Process) {
+			p.tree.survey()
+			// This is more than the pipe holds, so it returns only when the first survey is done.
+			p.tree.tell(strings.Repeat(" ", 128<<10) + "survey")
+			fmt.Fprintln(p.Stdin)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := start(t, Spec{Program: "sh", Args: []string{"-c", `setsid sh -c 'echo $$; exec sleep 60' & read -r _`}, Stdin: true})
+			ids := readIDs(t, p.Stdout, 1)
+			end(p)
+			waitGone(t, ids)
+		})
+	}
+}
+
 func TestTreeEndsWithItsOwner(t *testing.T) {
 	t.Parallel()
 	for _, end := range []string{"exit", "SIGKILL"} {

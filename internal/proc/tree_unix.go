@@ -30,7 +30,8 @@ type tree struct {
 	leash    *os.File
 }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+// startTree takes our end of the program's input, or nil.
+func startTree(cmd *exec.Cmd, input *os.File) (*tree, error) {
 	program := cmd.Path
 	if !filepath.IsAbs(program) {
 		program, _ = filepath.Abs(filepath.Join(cmd.Dir, program)) // a failure shows in the lookup
@@ -38,7 +39,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	if _, err := exec.LookPath(program); err != nil {
 		return nil, err
 	}
-	t, err := startWatchdog()
+	t, err := startWatchdog(input)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +69,7 @@ func keepOddVariables(env []string) []string {
 	return words
 }
 
-func startWatchdog() (*tree, error) {
+func startWatchdog(input *os.File) (*tree, error) {
 	held, leash, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -77,13 +78,21 @@ func startWatchdog() (*tree, error) {
 	// The script travels in the environment to keep process listings readable.
 	watchdog := exec.Command("/bin/sh", "-c", `eval "$SCRIPT"`, "pillion-watchdog")
 	watchdog.Env = []string{"SCRIPT=" + watchdogScript, "LC_ALL=C", "PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
-	watchdog.Dir, watchdog.Stdin = "/", held
+	watchdog.Dir, watchdog.Stdin, watchdog.ExtraFiles = "/", held, []*os.File{input}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := watchdog.Start(); err != nil {
 		leash.Close()
 		return nil, err
 	}
 	return &tree{watchdog: watchdog, leash: leash}, nil
+}
+
+func (t *tree) survey() { t.tell("survey") }
+
+func (t *tree) releaseInput() { t.tell("eof") }
+
+func (t *tree) tell(word string) {
+	_, _ = t.leash.WriteString(word + "\n") // it fails only once the watchdog has no more to do
 }
 
 func (t *tree) end() {

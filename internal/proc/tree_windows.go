@@ -15,7 +15,7 @@ import (
 // tree is a job, whose processes Windows ends when our handle closes, however we end.
 type tree struct{ job windows.Handle }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func startTree(cmd *exec.Cmd, _ *os.File) (*tree, error) {
 	// Suspended, so that it starts nothing before it is in the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
 	if ext := strings.ToLower(filepath.Ext(cmd.Path)); ext == ".cmd" || ext == ".bat" {
@@ -73,6 +73,10 @@ func (t *tree) adopt(pid uint32) error {
 	}
 	return nil
 }
+
+// No process leaves a job, so these have nothing to do.
+func (*tree) survey()       {}
+func (*tree) releaseInput() {}
 
 func (t *tree) end() {
 	_ = windows.TerminateJobObject(t.job, 1)

@@ -68,6 +68,7 @@ func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 		return err
 	}
 	p.lines.ledger.sent(message)
+	p.child.Survey()
 	select {
 	case p.outgoing <- append(line, '\n'):
 		return nil
@@ -78,7 +79,10 @@ func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 }
 
-func (p *process) Read(context.Context) (jsonrpc.Message, error) { return p.lines.next() }
+func (p *process) Read(context.Context) (jsonrpc.Message, error) {
+	defer p.child.Survey() // servers start programs between a request and its answer
+	return p.lines.next()
+}
 
 func (p *process) SessionID() string { return "" }
 
