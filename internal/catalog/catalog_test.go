@@ -48,10 +48,11 @@ func TestNativeNamesAreLegalDistinctAndLookedUp(t *testing.T) {
 }
 
 func TestAnOddSchemaIsListedInThePromptInsteadOfAsAFunction(t *testing.T) {
-	s := server("s", "plain", "odd")
+	s := server("s", "plain", "odd", "mail")
 	s.Tools[1].Schema = json.RawMessage(`{"oneOf":[{"type":"object"}]}`)
+	s.Tools[2].Schema = json.RawMessage(`{"type":"object","properties":{"$filter":{"type":"string"}}}`)
 	got := new(catalog.Presenter).Present(catalog.New([]api.Server{s}, allBut(""), nothingOff), catalog.Style{Native: true, Budget: 9999})
-	if len(got.Functions) != 1 || got.Functions[0].Name != "s__plain" || !strings.Contains(got.Text, "- odd object") {
+	if len(got.Functions) != 1 || got.Functions[0].Name != "s__plain" || !strings.Contains(got.Text, "- odd object") || !strings.Contains(got.Text, "- mail {$filter") {
 		t.Errorf("got %+v", got)
 	}
 }

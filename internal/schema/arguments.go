@@ -20,12 +20,13 @@ const maxDepth = 12
 // Fitter fits arguments to schemas, and keeps those that it has loaded, since loading costs more than a call.
 // The zero value is ready, and safe for concurrent use.
 type Fitter struct {
-	// loaded maps a schema's text to its *jsonschema.Resolved, which is nil for one that cannot be used.
+	// loaded maps a loadKey to its *jsonschema.Resolved, which is nil for one that cannot be used.
 	loaded sync.Map
 }
 
 // Fit returns arguments as an object that schema accepts. An object or array that was sent as a
-// string is decoded, where the schema takes no string. A schema that cannot be loaded accepts all.
+// string is decoded, where the schema takes no string. A schema that cannot be loaded accepts all,
+// and so does a rule that servers read in different ways.
 func (f *Fitter) Fit(schema json.RawMessage, arguments string) (json.RawMessage, error) {
 	return f.fit(schema, arguments, false)
 }
@@ -44,7 +45,7 @@ func (f *Fitter) fit(schema json.RawMessage, arguments string, own bool) (json.R
 	root := gjson.ParseBytes(schema)
 	mender := mender{root: root, own: own}
 	mender.mend(root, value, 0)
-	return mender.out.Bytes(), f.validate(schema, mender.out.Bytes())
+	return mender.out.Bytes(), f.validate(schema, mender.out.Bytes(), own)
 }
 
 func object(arguments string) (gjson.Result, error) {
@@ -142,7 +143,7 @@ func (m *mender) choices(schema gjson.Result) (leaves []gjson.Result) {
 func takes(choices []gjson.Result, kind string) bool {
 	return slices.ContainsFunc(choices, func(schema gjson.Result) bool {
 		types := schema.Get("type").Array()
-		return len(types) == 0 || slices.ContainsFunc(types, func(t gjson.Result) bool { return t.Str == kind })
+		return len(types) == 0 || slices.ContainsFunc(types, func(t gjson.Result) bool { return strings.EqualFold(t.Str, kind) })
 	})
 }
 

@@ -3,6 +3,8 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"strings"
 )
 
 // Portable returns a schema as every provider takes it for a function, or false if it has no such form.
@@ -31,32 +33,32 @@ func Portable(schema json.RawMessage) (json.RawMessage, bool) {
 	return text, err == nil
 }
 
-// complete gives every array its items, and reports whether all types are ones that JSON Schema has.
+// complete gives every array its items, and reports whether all providers take its types and names.
 func complete(value any) bool {
 	schema, ok := value.(map[string]any)
 	if !ok {
 		_, isTuple := value.([]any)
 		return !isTuple
 	}
-	kinds, isList := schema["type"].([]any)
-	if !isList {
-		kinds = []any{schema["type"]}
+	kinds := typesOf(schema)
+	if slices.Contains(kinds, "array") && schema["items"] == nil {
+		schema["items"] = map[string]any{}
 	}
-	for _, kind := range kinds {
-		switch kind {
-		case "array":
-			if schema["items"] == nil {
-				schema["items"] = map[string]any{}
-			}
-		case nil, "object", "string", "number", "integer", "boolean", "null":
-		default:
-			return false
-		}
+	ok = allKnown(kinds)
+	properties, _ := schema["properties"].(map[string]any)
+	for name := range properties {
+		ok = ok && isPortableName(name)
 	}
 	for _, inner := range subschemas(schema) {
 		ok = ok && complete(inner)
 	}
 	return ok
+}
+
+// isPortableName applies Anthropic's rule for the name of a property.
+func isPortableName(name string) bool {
+	const legal = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+	return name != "" && len(name) <= 64 && strings.Trim(name, legal) == ""
 }
 
 func subschemas(schema map[string]any) []any {

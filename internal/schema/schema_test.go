@@ -45,7 +45,7 @@ func TestOnlyOurOwnArgumentsAreMendedFurther(t *testing.T) {
 
 func TestASchemaThatCannotBeUsedBlocksNothing(t *testing.T) {
 	for _, odd := range []string{
-		`{"properties":{"a":{"type":"string","pattern":"(?=x)"}}}`,
+		`{"properties":{"a":{"pattern":"(?=x)"}}}`,
 		`{"properties":{"a":{"type":"number","exclusiveMinimum":true}}}`,
 		`{"$ref":"#"}`,
 		`{"properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":{"anyOf":[{"$ref":"#/$defs/a"}]}}}`,
@@ -54,6 +54,32 @@ func TestASchemaThatCannotBeUsedBlocksNothing(t *testing.T) {
 	} {
 		if got, err := new(schema.Fitter).Fit(json.RawMessage(odd), `{"a":1}`); err != nil || string(got) != `{"a":1}` {
 			t.Errorf("%s gave %s, %v", odd, got, err)
+		}
+	}
+}
+
+func TestWhereServersDifferTheServerJudges(t *testing.T) {
+	for _, test := range []struct{ rule, good, bad string }{
+		{`{"type":"number","multipleOf":0.01}`, `19.99`, `"x"`},
+		{`{"type":"string","enum":["a"],"nullable":true}`, `null`, `"b"`},
+		{`{"allOf":[{"$ref":"#/$defs/text"}],"nullable":true}`, `null`, `1`},
+		{`{"type":"string","default":null}`, `null`, `1`},
+		{`{"type":"any","maximum":5}`, `1`, `6`},
+		{`{"type":["int","null"],"maximum":5}`, `1`, `6`},
+		{`{"type":"array","items":{"type":"STRING"}}`, `["x"]`, `1`},
+		{`{"type":"string","pattern":"^\\w+$"}`, `"é"`, `1`},
+		{`{"type":"array","uniqueItems":true}`, `[9007199254740992,9007199254740993]`, `1`},
+		{`{"oneOf":[{"type":"string","format":"date"},{"type":"string","format":"uuid"}]}`, `"2020-01-01"`, `1`},
+		{`{"type":"number","not":{"multipleOf":2}}`, `1`, `"x"`},
+		{`{"type":"object","patternProperties":{"^x":{}},"additionalProperties":false}`, `{"x1":1}`, `1`},
+		{`{"properties":{"nullable":{"type":"string"},"pattern":{"type":"string"}}}`, `{"pattern":"x"}`, `{"pattern":1}`},
+	} {
+		definition := json.RawMessage(`{"type":"object","properties":{"a":` + test.rule + `},"$defs":{"text":{"type":"string"}}}`)
+		if got, err := new(schema.Fitter).Fit(definition, `{"a":`+test.good+`}`); err != nil || string(got) != `{"a":`+test.good+`}` {
+			t.Errorf("%s with %s: got %s, %v", test.rule, test.good, got, err)
+		}
+		if _, err := new(schema.Fitter).Fit(definition, `{"a":`+test.bad+`}`); err == nil {
+			t.Errorf("%s took %s", test.rule, test.bad)
 		}
 	}
 }
@@ -73,7 +99,8 @@ func TestPortable(t *testing.T) {
 			t.Errorf("%s lacks %s", got, want)
 		}
 	}
-	for _, odd := range []string{`{"oneOf":[{}]}`, `{"properties":{"a":{"type":"str"}}}`, `{"properties":{"a":{"required":true}}}`, `7`} {
+	for _, odd := range []string{`{"oneOf":[{}]}`, `{"properties":{"a":{"type":"str"}}}`, `{"properties":{"a":{"required":true}}}`, `7`,
+		`{"properties":{"$filter":{}}}`, `{"properties":{"a":{"items":{"properties":{"page[size]x":{}}}}}}`, `{"properties":{"` + strings.Repeat("x", 65) + `":{}}}`} {
 		if got, ok := schema.Portable(json.RawMessage(odd)); ok {
 			t.Errorf("%s became %s", odd, got)
 		}

@@ -23,10 +23,19 @@ func load(schema json.RawMessage) *jsonschema.Resolved {
 	return resolved
 }
 
-func (f *Fitter) validate(schema, arguments json.RawMessage) error {
-	kept, ok := f.loaded.Load(string(schema))
+type loadKey struct {
+	schema string
+	own    bool
+}
+
+func (f *Fitter) validate(schema, arguments json.RawMessage, own bool) error {
+	key := loadKey{string(schema), own}
+	kept, ok := f.loaded.Load(key)
 	if !ok {
-		kept, _ = f.loaded.LoadOrStore(string(schema), load(schema))
+		if !own {
+			schema = loosened(schema)
+		}
+		kept, _ = f.loaded.LoadOrStore(key, load(schema))
 	}
 	var instance any
 	resolved := kept.(*jsonschema.Resolved)

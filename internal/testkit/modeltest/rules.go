@@ -17,6 +17,7 @@ import (
 var (
 	legalName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 	legalID   = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,40}$`)
+	legalKey  = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
 	imageURL  = regexp.MustCompile(`^data:(image/(?:png|jpeg|gif|webp));base64,`)
 )
 
@@ -138,6 +139,12 @@ func checkParameters(raw json.RawMessage) error {
 	for _, keyword := range []string{"anyOf", "oneOf", "allOf", "enum", "not"} {
 		if schema[keyword] != nil {
 			return fmt.Errorf("%s is not allowed at the top level", keyword)
+		}
+	}
+	properties, _ := schema["properties"].(object)
+	for key := range properties {
+		if !legalKey.MatchString(key) {
+			return fmt.Errorf("the property name %q is illegal", key)
 		}
 	}
 	if lacksItems(schema) {

@@ -62,6 +62,7 @@ func TestEachFaultIsRefusedAndFailsTheTest(t *testing.T) {
 		{chat, `"reasoning_content":"Hm.",`, "", "passed back"},
 		{chat, `"sig"`, `"other"`, "thought_signature"},
 		{chat, `{"type":"object"}`, `{"type":"object","properties":{"a":{"type":"array"}}}`, "no items"},
+		{chat, `{"type":"object"}`, `{"type":"object","properties":{"$a":{}}}`, "property name"},
 		{responses, `"store":false,`, "", "store"},
 		{responses, "sealed by m", "sealed by other", "from this model"},
 		{responses, `{"type":"function_call",`, `{"role":"user","content":"On."},{"type":"function_call",`, "item that followed"},
