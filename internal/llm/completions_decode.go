@@ -71,6 +71,7 @@ func (d completionDecoder) event(data []byte) error {
 
 func (d completionDecoder) add(chunk completionChunk) error {
 	d.setUsage(chunk.Usage)
+	d.billed = d.billed || d.finish != "" && chunk.Usage != nil && len(chunk.Choices) == 0
 	if present(chunk.Error) {
 		return refusal(0, nil, chunk.Error)
 	}

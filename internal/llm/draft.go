@@ -31,6 +31,8 @@ type draft struct {
 	// finish is why the reply ended; closed means that no event will follow.
 	finish string
 	closed bool
+	// billed means that the usage has come in an event of its own, after the finish.
+	billed bool
 }
 
 type draftCall struct {

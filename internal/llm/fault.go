@@ -130,8 +130,7 @@ func classify(status int, text string, askedToWait bool) kind {
 	switch {
 	case status == http.StatusRequestEntityTooLarge || mentions(text, "request too large"), status != http.StatusTooManyRequests && mentions(text,
 		"context_length_exceeded", "exceed_context_size", "context length", "context window", "context size", "context limit",
-		"prompt is too long", "prompt too long", "input is too long", "input token count", "maximum model length",
-		"maximum prompt length", "reduce the length of the messages"):
+		"maximum model length"):
 		return overflow
 	case status == http.StatusPaymentRequired || mentions(text, "insufficient_quota", "credit balance", "insufficient balance", "insufficient credits"),
 		!askedToWait && mentions(text, "exceeded your current quota"):
@@ -147,6 +146,8 @@ func classify(status int, text string, askedToWait bool) kind {
 		return badModel
 	case mentions(text, "content_filter", "content_policy"):
 		return filtered
+	case saysTooLong(text):
+		return overflow
 	case status == http.StatusForbidden:
 		return badKey
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status/100 == 3:
@@ -156,6 +157,18 @@ func classify(status int, text string, askedToWait bool) kind {
 		return unavailable
 	}
 	return rejected
+}
+
+// saysTooLong knows an overflow by its parts, since each endpoint has its own sentence: what was sent, a measure of
+// it, and a bound. The limits on a rate, on the output and on one field or image are worded with the same parts.
+func saysTooLong(text string) bool {
+	has := func(pattern string) bool { return capture(`(?i)(`+pattern+`)`, text) != "" }
+	ofInput := has(`\b(prompt|inputs?|context|messages?|conversation)\b`) || has(`token limit|many tokens`) && !has(`output|completion|max_\w*tokens`)
+	measured := has(`token|length|too long`)
+	bounded := has(`exceed|too (long|large|many)|(long|larg|great)er than|less than|<=|range of|maximum|reduce`)
+	ofRate := has(`rate.?limit|\bper.(sec|min|hour|day|month)|daily|quota|throttl|\bwait\b|timeout|timed out`)
+	ofPart := has(`image|tool|function|schema|\w\[\d+\]|[a-z]\.\d+\.`) && !has(`token`)
+	return ofInput && measured && bounded && !ofRate && !ofPart
 }
 
 func mentions(text string, phrases ...string) bool {

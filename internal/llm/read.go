@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// usageWait is how long the usage may lag behind the reply's end.
-	usageWait = 2 * time.Second
+	// closeWait is how long the stream's end may lag behind the closing usage.
+	closeWait = 2 * time.Second
 	// drainWait is how long the end of the body, which frees the connection for reuse, may lag behind the last event.
 	drainWait = 100 * time.Millisecond
 )
@@ -56,11 +56,12 @@ func readEvents(body io.Reader, watch *watchedReader, d *draft, decoder decoder)
 				return err
 			}
 		}
-		if d.finish != "" {
-			watch.shorten(usageWait)
+		if d.billed {
+			watch.shorten(closeWait)
 		}
 	}
-	if !d.closed && d.finish == "" {
+	// A finish reason alone is no end: some endpoints put one on each call.
+	if !d.closed && !d.billed && (d.finish == "" || events.Err() != nil) {
 		return cutShort()
 	}
 	watch.timer.Reset(drainWait)

@@ -155,6 +155,17 @@ func TestOverflow(t *testing.T) {
 			"request (9000 tokens) exceeds the available context size (4096 tokens)":               4096,
 			"The input token count (1200000) exceeds the maximum number of tokens allowed (10485)": 10485,
 			"Your input exceeds the context window of this model.":                                 0,
+			"Invalid request: Your request exceeded model token limit: 8192":                       0,
+			"<400> InternalError.Algo.InvalidParameter: Range of input length should be [1, 8192]": 0,
+			"Prompt exceeds max length":                                                           0,
+			"prompt token count of 9000 exceeds the limit of 8192":                                0,
+			"Input validation error: `inputs` tokens + `max_new_tokens` must be <= 8193":          0,
+			"Input validation error: `inputs` must have less than 2048 tokens. Given: 2233":       0,
+			"Input length (9000 tokens) exceeds the maximum allowed length (8186 tokens).":        0,
+			"Input tokens exceed the configured limit of 8192 tokens.":                            0,
+			"This model's maximum prompt length is 131072 but the request contains 537812 tokens": 0,
+			"Please reduce the length of the messages or completion":                              0,
+			"Input is too long for requested model.":                                              0,
 		} {
 			body := `{"error":{"message":"` + message + `"}}`
 			for _, refusal := range []reply{{Status: 400, Body: body}, {Status: 500, Body: body}, events(body)} {
@@ -165,6 +176,24 @@ func TestOverflow(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOtherLimitsAreNoOverflow(t *testing.T) {
+	for _, message := range []string{
+		"max_tokens is too large: 99999. This model supports at most 4096 completion tokens",
+		"max_tokens exceeds the output token limit",
+		"Range of max_tokens should be [1, 8192]",
+		"Too many tokens, please wait before trying again.",
+		"This would exceed the rate limit of 40,000 input tokens per minute",
+		"Invalid 'messages[1].tool_calls[0].id': string too long. Expected a string with maximum length 40",
+		"Invalid 'prompt_cache_key': string too long. Expected a string with maximum length 64",
+		"messages.2.content.0.image.source: the length exceeds the maximum of 5 MB",
+		"context deadline exceeded",
+	} {
+		_, err := always(t, config.Model{}, reply{Status: 400, Text: message}).try()
+		failsWith(t, err, message)
+		equal(t, message+": is an overflow", errors.Is(err, chat.ErrOverflow), false)
+	}
 }
 
 func TestOnlySilenceHasALimit(t *testing.T) {

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http/httptrace"
 	"strings"
 	"testing"
+	"testing/iotest"
+	"testing/synctest"
+	"time"
 
 	"pillion/internal/chat"
 	"pillion/internal/config"
@@ -89,6 +93,30 @@ func TestOddCallDeltas(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFinishReasonDoesNotEndTheStream(t *testing.T) {
+	finished := func(name string) string {
+		return modeltest.Events(`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"` + name + `","arguments":"{}"}}]},"finish_reason":"tool_calls"}]}`)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		body, endpoint := io.Pipe()
+		go func() {
+			fmt.Fprint(endpoint, finished("f"))
+			time.Sleep(time.Minute)
+			fmt.Fprint(endpoint, finished("g"), modeltest.Events(`{"usage":{"prompt_tokens":7}}`)) // and it stays open
+		}()
+		d, start := &draft{listener: deaf{}}, time.Now()
+		watch := newWatchedReader(defaultIdleLimit, func() { endpoint.CloseWithError(errSilent) })
+		watch.reader = body
+		equal(t, "error", readResponse(watch, d, completions{}.newDecoder(d)), nil)
+		equal(t, "calls", callsOf(d.message("", nil)), "f{} g{}")
+		equal(t, "wait", time.Since(start), time.Minute+closeWait)
+
+		d = &draft{listener: deaf{}}
+		watch.reader = io.MultiReader(strings.NewReader(finished("f")), iotest.ErrReader(io.ErrUnexpectedEOF))
+		failsWith(t, readResponse(watch, d, completions{}.newDecoder(d)), "cut short")
+	})
 }
 
 func TestOddResponseItems(t *testing.T) {
