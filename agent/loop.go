@@ -44,7 +44,7 @@ func (s stopped) Error() string { return string(s) }
 func runTurn(ctx context.Context, turn *Turn, depth int) {
 	r := &runner{Agent: turn.task.agent, task: turn.task, user: turn.user, depth: depth, prompts: map[string]string{}}
 	r.mcp = tools.MCP{Turn: r.Hub.Begin(r), Fitter: &r.fitter, Catalog: r.catalog, Mentioned: r.mentioned.hasResource}
-	r.tools = slices.Concat(r.Tools, r.mcp.Tools(), tools.Control(r))
+	r.tools = slices.Concat(r.mcp.Tools(), tools.Control(r), r.Tools)
 	for {
 		text, err := contained(r.Agent, func() (string, error) { return r.converse(ctx) })
 		if r.task.finish(turn, r.outcome(ctx, text, err)) {

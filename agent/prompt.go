@@ -46,15 +46,27 @@ func (r *runner) prepare(ctx context.Context) (chat.Request, error) {
 	if err != nil {
 		return chat.Request{}, err
 	}
-	request := chat.Request{System: r.mask(instructions + "\n" + servers.Text), CacheKey: "pillion-" + mode.Slug}
+	return chat.Request{System: r.mask(instructions + "\n" + servers.Text), Functions: r.functions(mode, servers), CacheKey: "pillion-" + mode.Slug}, nil
+}
+
+// functions puts the tools that every mode has last, since a small model favours those that come first.
+func (r *runner) functions(mode modes.Mode, servers catalog.Presentation) []chat.Function {
+	var own, native, forMCP, always []chat.Function
 	for _, tool := range r.offered(mode, servers.Text != "") {
-		request.Functions = append(request.Functions, tool.Function)
+		switch tool.Group {
+		case action.GroupAlways:
+			always = append(always, tool.Function)
+		case action.GroupMCP:
+			forMCP = append(forMCP, tool.Function)
+		default:
+			own = append(own, tool.Function)
+		}
 	}
 	for _, function := range servers.Functions {
 		function.Description, function.Schema = r.mask(function.Description), []byte(r.mask(string(function.Schema)))
-		request.Functions = append(request.Functions, function)
+		native = append(native, function)
 	}
-	return request, nil
+	return slices.Concat(own, native, forMCP, always)
 }
 
 func roundLimit(limits config.MaxRounds, mode modes.Mode, offersMCP bool) int {
