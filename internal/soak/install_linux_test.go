@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"pillion/internal/testkit"
 	"pillion/internal/testkit/modeltest"
@@ -66,30 +67,30 @@ func (u newUser) unpack() {
 }
 
 // finishJob approves the model's call with these keys, and sees the server's answer reach the model.
-func (u newUser) finishJob(screen *terminal, prompt, keys string) {
+func (u newUser) finishJob(screen *testkit.Terminal, prompt, keys string) {
 	u.t.Helper()
-	screen.see(prompt)
+	screen.After(prompt, "")
 	if requests := len(u.model.Requests()); requests != 1 {
 		u.t.Fatalf("the model has had %d requests before the approval", requests)
 	}
-	screen.press(keys)
-	screen.see("Finished")
+	screen.After("", keys)
+	screen.After("Finished", "")
 	contains(u.t, u.model.Requests()[1].Last().Text, "1234")
 }
 
 func (u newUser) runJobOnTerminal() {
-	screen := onTerminal(u.t, u.shell(`exec pillion run "Add them."`))
+	screen := testkit.OnTerminal(u.t, u.shell(`exec pillion run "Add them."`))
 	u.finishJob(screen, "[y]es", "y\n")
-	check(u.t, screen.process.Wait())
+	check(u.t, screen.Cmd.Wait())
 }
 
 func (u newUser) runJobInNeovim(firstCommand string) {
-	screen := onTerminal(u.t, u.shell(`exec "$1" -n -i NONE -c "$2"`, testkit.Tool(u.t, "nvim-0.12"), firstCommand))
-	screen.see("scripted")
-	screen.press("Add them.\r")
+	screen := testkit.OnTerminal(u.t, u.shell(`TERM=xterm exec "$1" -n -i NONE -c "$2"`, testkit.Tool(u.t, "nvim-0.12"), firstCommand))
+	screen.Patience = 8 * time.Minute // a first build
+	screen.After("scripted", "Add them.\r")
 	u.finishJob(screen, "C-g", "\x07y")
-	screen.press("\x1c\x0e:qa!\r")
-	check(u.t, screen.process.Wait())
+	screen.After("", "\x1c\x0e:qa!\r")
+	check(u.t, screen.Cmd.Wait())
 }
 
 func TestInstallFromPackage(t *testing.T) {
