@@ -113,6 +113,10 @@ func (w *writer) server(server api.Server) {
 	}
 	if instructions := strings.TrimSpace(server.Instructions); instructions != "" {
 		fmt.Fprintf(&w.text, "%s\n", quoted(plain.Cut(instructions, maxInstructions)))
+		if !w.Native {
+			// The heading is far by now, and a small model then takes a tool's name for the server's.
+			fmt.Fprintf(&w.text, "Tools with server_name %s:\n", server.Name)
+		}
 	}
 	for _, tool := range server.Tools {
 		if !w.overBudget() && !w.function(server, tool) {

@@ -17,10 +17,11 @@ if [ ! -f "$model" ]; then
 fi
 
 log=$(mktemp)
+# The portable build has no instructions for 16-bit floats, so attention is faster in 32 bits.
 # Threads that spin while they wait make a busy machine several times slower.
 OMP_WAIT_POLICY=passive nice -n 15 "$root/.tools/bin/llama-server" --model "$model" --alias smollm2 \
   --chat-template-file "$root/scripts/live/smollm2.jinja" --ctx-size 8192 --parallel 1 --temp 0.2 --n-predict 300 \
-  --host 127.0.0.1 --port 0 </dev/null >"$log" 2>&1 &
+  --flash-attn off --cache-type-k f32 --cache-type-v f32 --host 127.0.0.1 --port 0 </dev/null >"$log" 2>&1 &
 server=$!
 # It heeds no other signal while it reads a long prompt.
 trap 'kill -KILL "$server" 2>/dev/null; rm -f "$log"' EXIT
