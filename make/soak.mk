@@ -3,7 +3,8 @@
 .PHONY: soak soak-faults fuzz
 
 SOAK_SEED ?= 1
-FUZZ_TIME ?= 5s
+# A count, since Go can report the end of a time limit as a failure.
+FUZZ_RUNS ?= 20000
 
 soak: soak-faults fuzz
 
@@ -11,4 +12,4 @@ soak-faults:
 	go test ./internal/soak -count 1 -timeout 2h -v -soak.full -soak.seed $(SOAK_SEED)
 
 fuzz:
-	scripts/fuzz.sh $(FUZZ_TIME)
+	scripts/fuzz.sh $(FUZZ_RUNS)

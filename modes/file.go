@@ -125,7 +125,7 @@ func (f *modesFile) modes(entries []any) (modes []Mode) {
 		if f.report(i, mode.Slug, e); len(e.faults) > 0 {
 			mode = Mode{Slug: mode.Slug, fault: f.problems[reported]}
 		}
-		if mode.Slug != "" && indexOf(modes, mode.Slug) < 0 {
+		if slugForm.MatchString(mode.Slug) && indexOf(modes, mode.Slug) < 0 {
 			mode.Scope, mode.File = f.scope, f.path
 			modes = append(modes, mode)
 		}

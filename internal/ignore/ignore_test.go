@@ -3,6 +3,7 @@ package ignore
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // The workspace's tests compare whole trees with git check-ignore.
@@ -36,6 +37,20 @@ func FuzzMatch(f *testing.F) {
 		}
 		if rules.Match("/w/"+path, false) && none.Add("/w", content+"\n!*", false).Match("/w/"+path, false) {
 			t.Error("the last pattern did not win")
+		}
+	})
+}
+
+func FuzzGenerous(f *testing.F) {
+	f.Add(" ./a\\b.{c,d} # e\n!f", "a/b.c")
+	f.Fuzz(func(t *testing.T, content, path string) {
+		if !utf8.ValidString(content) || strings.ContainsAny(content, "\r\x00") {
+			Generous(content)
+			return
+		}
+		var none *Rules
+		if none.Add("/w", content, false).Match("/w/"+path, false) && !none.Add("/w", Generous(content), false).Match("/w/"+path, false) {
+			t.Errorf("%q no longer matches %q", Generous(content), path)
 		}
 	})
 }

@@ -266,6 +266,9 @@ func (e *entryReader) readOAuth(field config.Member) error {
 			return err
 		}
 	}
+	if len(oauth.Scopes) == 0 {
+		oauth.Scopes = nil // an empty list must hash as none does
+	}
 	if oauth.Grant != "" && (oauth.Grant != ClientCredentials || oauth.ClientID == "" || oauth.ClientSecret == "") {
 		return field.Problem(`"grant" can only be %q, with a "clientId" and a "clientSecret"`, ClientCredentials)
 	}
