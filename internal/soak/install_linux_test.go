@@ -115,7 +115,7 @@ func TestInstallFromClone(t *testing.T) {
 func TestInstallPluginFromURL(t *testing.T) {
 	u := arrive(t)
 	u.Write(filepath.Join(u.Home, ".config/nvim/init.lua"), "vim.pack.add({ "+testkit.JSON(repositoryURL())+" }, { confirm = false })\n")
-	u.runJobInNeovim("Pillion | Pillion build")
+	u.runJobInNeovim(`execute "Pillion" | Pillion build`)
 }
 
 // The packages for other systems cannot run here, but they can be held against their names.

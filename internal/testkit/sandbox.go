@@ -70,7 +70,7 @@ func NewSandbox(t testing.TB) *Sandbox {
 		Config: filepath.Join(home, ".config", "pillion"), State: filepath.Join(home, ".local", "state", "pillion"),
 		Env: []string{
 			"HOME=" + home, "PATH=" + Path(), "LANG=C.UTF-8", "PILLION_KEYRING=off",
-			"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(home, "race"),
+			`GORACE=atexit_sleep_ms=0 log_path="` + filepath.Join(home, "race") + `"`,
 		},
 	}
 	if err := os.Mkdir(s.Workspace, 0o755); err != nil {
