@@ -66,14 +66,18 @@ func TestGitChangesWithoutARepositoryOrACommit(t *testing.T) {
 func TestGitChangesPassTheFiltersOfReads(t *testing.T) {
 	r := newGitRig(t, map[string]string{
 		"sub/a": "1\n", "sub/.env": "hidden 1\n", "sub/private/x": "hidden 1\n", "sub/.pillionignore": "private/", "above": "1\n",
-		"sub/deploy": "-----BEGIN EC PRIVATE KEY-----\nhidden\n",
+		"sub/deploy":  "-----BEGIN EC PRIVATE KEY-----\nhidden\n",
+		"sub/bundle":  "-----BEGIN CERTIFICATE-----\nA\n-----BEGIN PRIVATE KEY-----\nhidden\n",
+		"sub/account": "{\n  \"type\": \"service_account\",\n  \"private_key\": \"hidden\"\n}\n",
 	})
 	for _, name := range []string{"sub/.env", "sub/private/x"} {
 		r.put(name, "hidden 2\n")
 	}
 	r.put("sub/a", "shown\n")
 	r.put("above", "elsewhere\n")
-	r.must(os.Remove(r.path("sub/deploy")))
+	for _, name := range []string{"sub/deploy", "sub/bundle", "sub/account"} {
+		r.must(os.Remove(r.path(name)))
+	}
 	inner := openFileRig(t, r.path("sub"), t.TempDir())
 	for _, rig := range []*fileRig{r, inner} {
 		rig.holds(rig.call("git_changes"), "+shown", ".env is left out", "!hidden", "!private/")

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"pillion/internal/workspace"
 )
 
 // maxArguments keeps a command line within what Windows takes.
@@ -160,13 +162,24 @@ func (v View) diff(ctx context.Context, commits ...string) (string, error) {
 // withoutKeys drops the diff of a private key that is gone from the work tree, where it would have been recognised.
 func withoutKeys(patch string) string {
 	const header = "\ndiff --git "
-	key := regexp.MustCompile(`(?m)^@@ -[01]\b.*\n[-+ ]-----BEGIN .*PRIVATE KEY`)
+	topHunk := regexp.MustCompile(`(?m)^@@ -[01]\b.*\n`)
 	files := strings.Split(patch, header)
 	for i, file := range files {
-		if key.MatchString(file) {
+		top := topHunk.FindStringIndex(file)
+		if top != nil && (workspace.IsPrivateKey(side(file[top[1]:], '-')) || workspace.IsPrivateKey(side(file[top[1]:], '+'))) {
 			title, _, _ := strings.Cut(file, "\n")
 			files[i] = title + "\n(a private key is left out)\n"
 		}
 	}
 	return strings.Join(files, header)
+}
+
+// side returns the text that hunks show of the old file, for the sign -, or of the new one, for +.
+func side(hunks string, sign byte) (text []byte) {
+	for line := range strings.Lines(hunks) {
+		if line[0] == ' ' || line[0] == sign {
+			text = append(text, line[1:]...)
+		}
+	}
+	return text
 }
