@@ -66,23 +66,13 @@ func (a *Agent) learnKeys(settings config.Snapshot[config.Settings]) {
 			}
 		}
 		if key, ok := a.expandVariables(model.APIKey); ok {
-			a.Vault.Masker().AddNamed("apiKey", cmp.Or(key, presetKey(model)))
+			a.Vault.Masker().AddNamed("apiKey", cmp.Or(key, os.Getenv(llm.KeyVariable(model))))
 		}
 		if address, ok := a.expandVariables(model.BaseURL); ok {
 			a.Vault.Masker().AddNamed("baseUrl", address)
 		}
 	}
 	a.keysLearnt.Store(int64(settings.Version))
-}
-
-// presetKey returns the key that a model which names none takes from its provider's usual variable.
-func presetKey(model config.Model) string {
-	for _, provider := range llm.Providers() {
-		if model.BaseURL == "" && strings.EqualFold(provider.ID, model.Provider) {
-			return os.Getenv(provider.KeyVariable)
-		}
-	}
-	return ""
 }
 
 func (a *Agent) expandVariables(text string) (_ string, ok bool) {

@@ -100,15 +100,14 @@ func (c *Client) Provider() Provider { return c.provider }
 // String names the model and its endpoint, without any secret.
 func (c *Client) String() string { return c.masker.Mask(c.model.Name + " at " + c.endpoint.String()) }
 
-// keyOf falls back on the provider's usual variable only at the provider's own URL.
 func keyOf(model config.Model, provider Provider, vault *secrets.Vault) (string, error) {
 	key, err := vault.Expand(model.APIKey)
 	if err != nil {
 		return "", fmt.Errorf(`the model's "apiKey": %w`, err)
 	}
-	if model.APIKey == "" && model.BaseURL == "" && provider.KeyVariable != "" {
-		if key = os.Getenv(provider.KeyVariable); key == "" {
-			return "", fmt.Errorf(`%s needs a key: run "pillion setup", set %s, or give the model an "apiKey"`, provider.Name, provider.KeyVariable)
+	if variable := KeyVariable(model); model.APIKey == "" && variable != "" {
+		if key = os.Getenv(variable); key == "" {
+			return "", fmt.Errorf(`%s needs a key: run "pillion setup", set %s, or give the model an "apiKey"`, provider.Name, variable)
 		}
 	}
 	key = strings.TrimPrefix(strings.TrimSpace(key), "Bearer ")

@@ -108,6 +108,15 @@ func locate(providerID, baseURL string) (Provider, *url.URL, error) {
 	return provider, base, nil
 }
 
+// KeyVariable names the variable from which a model with no key takes one. That is only at its preset's own URL.
+func KeyVariable(model config.Model) string {
+	if model.BaseURL != "" {
+		return ""
+	}
+	provider, _ := providerByID(model.Provider) // an unknown one has no variable
+	return provider.KeyVariable
+}
+
 func providerByID(id string) (Provider, error) {
 	if id == "" {
 		return Provider{}, nil
