@@ -39,13 +39,6 @@ func onDisk(path string) diskText {
 
 func (d diskText) isLegacy() bool { return d.outline != fingerprint{} }
 
-func (d diskText) is(synced string) bool {
-	if d.isLegacy() {
-		return d.outline == outlineOf(synced)
-	}
-	return d.fingerprint == fingerprintOf(synced)
-}
-
 func outlineOf(text string) fingerprint {
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 	for i, line := range lines {
@@ -64,8 +57,11 @@ type savedText struct {
 
 // matches reports whether synced is the file's text, and learns that text when it first meets this state of the file.
 func (s *savedText) matches(disk diskText, synced string) bool {
-	if same := disk.is(synced); !same || !disk.isLegacy() {
-		return same
+	if !disk.isLegacy() {
+		return disk.fingerprint == fingerprintOf(synced)
+	}
+	if disk.outline != outlineOf(synced) {
+		return false
 	}
 	if s.disk != disk {
 		*s = savedText{disk, fingerprintOf(synced)}
