@@ -60,15 +60,16 @@ func (h *Hub) prepare(ctx context.Context, s *server) (*launched, error) {
 }
 
 func (h *Hub) prepareRemote(l *launched, launch define.Launch) {
+	transport := wire.ToolRefusals{Transport: h.transport}
 	l.options.Remote = wire.Remote{
-		URL: launch.URL, Streamable: launch.Type == define.HTTP, SSE: launch.Type == define.SSE, Headers: launch.Headers, Transport: h.transport,
+		URL: launch.URL, Streamable: launch.Type == define.HTTP, SSE: launch.Type == define.SSE, Headers: launch.Headers, Transport: transport,
 	}
 	for name := range launch.Headers {
 		if strings.EqualFold(name, "Authorization") {
 			return
 		}
 	}
-	l.oauth = &oauth.Client{URL: launch.URL, Settings: launch.OAuth, Vault: h.options.Vault, LockDir: h.options.Dirs.State, Transport: h.transport}
+	l.oauth = &oauth.Client{URL: launch.URL, Settings: launch.OAuth, Vault: h.options.Vault, LockDir: h.options.Dirs.State, Transport: transport}
 	l.options.Remote.Transport = l.oauth
 }
 

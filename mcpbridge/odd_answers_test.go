@@ -72,6 +72,42 @@ func TestAFailedCallIsNotTakenForAForgottenSession(t *testing.T) {
 	}
 }
 
+func TestAToolsOwn401IsNotTakenForAStaleToken(t *testing.T) {
+	t.Parallel()
+	const cause = "the bank refused our key"
+	for _, sse := range []bool{false, true} {
+		t.Run(fmt.Sprint("sse ", sse), func(t *testing.T) {
+			var authority mcptest.Authority
+			guard, sent := answerWhere(`"pay"`, oddAnswer{http.StatusUnauthorized, asJSON, rpcError("ID", cause)}, nil)
+			w := newWindow(t, entries{"s": mcptest.HTTP(t, script{Tools: mcptest.Tools("echo", "pay"), SSE: sse}, guard, authority.Guard).Entry()})
+			w.callAs(approving(""), "s", "echo", "")
+			fails(t, w.try("s", "pay"), cause)
+			equal(t, "times sent", sent.Load(), 1)
+			w.call("s", "echo", "")
+			equal(t, "sign-ins and refreshes", fmt.Sprint(authority.Counts()), "1 0")
+		})
+	}
+}
+
+func TestASignInForOneToolAlone(t *testing.T) {
+	t.Parallel()
+	var authority mcptest.Authority
+	peer := mcptest.HTTP(t, script{Tools: mcptest.Tools("pay")}, func(open http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			body, _ := io.ReadAll(request.Body)
+			if request.Body = io.NopCloser(bytes.NewReader(body)); request.URL.Path == "/mcp" && !bytes.Contains(body, []byte("tools/call")) {
+				open.ServeHTTP(w, request)
+				return
+			}
+			if authority.Guard(open).ServeHTTP(w, request); w.Header().Get("WWW-Authenticate") != "" {
+				fmt.Fprint(w, rpcError(gjson.GetBytes(body, "id").Raw, "sign in first"))
+			}
+		})
+	})
+	newWindow(t, entries{"s": peer.Entry()}).callAs(approving(""), "s", "pay", "")
+	equal(t, "calls", peer.Calls(), 1)
+}
+
 func TestServerEverythingsForgottenSessionIsOpenedAgain(t *testing.T) {
 	t.Parallel()
 	target := serveEverything(t, "streamableHttp")

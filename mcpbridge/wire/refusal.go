@@ -20,33 +20,58 @@ const maxRefusalBytes = 64 << 10
 // refused passes on an answer that holds a JSON-RPC error, and makes an error of any other.
 // call is nil for a request that carries none.
 func (r *remote) refused(call *jsonrpc.Request, request *http.Request, response *http.Response) (*http.Response, error) {
-	defer response.Body.Close()
 	status := response.StatusCode
 	r.refusal.Store(int32(status))
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes))
-	message, _ := jsonrpc.DecodeMessage(body)
-	answer, _ := message.(*jsonrpc.Response)
-	passOn := call != nil && answer != nil && answer.Error != nil && status < http.StatusTooManyRequests
-	switch {
-	case call == nil:
-	case status == http.StatusUnauthorized:
-		passOn = passOn && call.Method == "tools/call" && answer.ID == call.ID && !r.refusesPingToo(call, request, status, body)
-	case r.namesSession(request) && mayMeanForgotten(status, body) && r.refusesPingToo(call, request, status, body):
+	body, _, failure := readRefusal(response)
+	if call != nil && r.namesSession(request) && mayMeanForgotten(status, body) && refusesPingToo(r.Transport, call, request, status, body) {
 		return nil, errExpired
 	}
-	if passOn && r.legacy { // there the SDK reads no body
-		failure, _ := errors.AsType[*jsonrpc.Error](answer.Error)
-		return nil, &ServerError{Code: failure.Code, Message: failure.Message, Data: failure.Data}
+	switch {
+	case call == nil || failure == nil || status == http.StatusUnauthorized || status >= http.StatusTooManyRequests:
+		if hasType(response, "text/html") {
+			body = nil
+		}
+		return nil, &StatusError{Status: status, Body: plain.Line(string(body), 500)}
+	case r.legacy: // there the SDK reads no body
+		return nil, failure
 	}
-	if passOn {
-		passed := *response
-		passed.Body = io.NopCloser(bytes.NewReader(body))
-		return &passed, nil
+	return response, nil
+}
+
+// readRefusal returns the start of a body, which can then be read again, and the JSON-RPC error in it, if any.
+func readRefusal(response *http.Response) (body []byte, id jsonrpc.ID, failure *ServerError) {
+	body, _ = io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes))
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	message, _ := jsonrpc.DecodeMessage(body)
+	if answer, ok := message.(*jsonrpc.Response); ok {
+		if sent, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
+			return body, answer.ID, &ServerError{Code: sent.Code, Message: sent.Message, Data: sent.Data}
+		}
 	}
-	if hasType(response, "text/html") {
-		body = nil
+	return body, id, nil
+}
+
+// ToolRefusals makes an error of a 401 that a tool gives after it has run, as when its own backend refuses it.
+// It belongs below whatever would take that status for a stale token, and send the call again.
+type ToolRefusals struct{ Transport http.RoundTripper }
+
+// RoundTrip passes on every other answer.
+func (t ToolRefusals) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.Transport.RoundTrip(request)
+	call, _ := request.Context().Value(callKey{}).(outgoingCall)
+	if err != nil || response.StatusCode != http.StatusUnauthorized || call.request == nil || call.request.Method != "tools/call" {
+		return response, err
 	}
-	return nil, &StatusError{Status: status, Body: plain.Line(string(body), 500)}
+	// A server may ask for a sign-in for some tools alone, and then says where.
+	if strings.Contains(strings.Join(response.Header.Values("WWW-Authenticate"), ","), "resource_metadata") {
+		return response, nil
+	}
+	body, id, failure := readRefusal(response)
+	if failure != nil && id == call.request.ID && !refusesPingToo(t.Transport, call.request, request, response.StatusCode, body) {
+		return nil, failure
+	}
+	return response, nil
 }
 
 func (r *remote) namesSession(request *http.Request) bool {
@@ -60,7 +85,7 @@ func mayMeanForgotten(status int, body []byte) bool {
 
 // refusesPingToo tells the transport's refusal from the failure of a call that ran, which can have the same
 // status, id and words. For a tool the message must match as well, since the session may have ended during the call.
-func (r *remote) refusesPingToo(call *jsonrpc.Request, refused *http.Request, status int, body []byte) bool {
+func refusesPingToo(transport http.RoundTripper, call *jsonrpc.Request, refused *http.Request, status int, body []byte) bool {
 	ctx, cancel := context.WithTimeout(refused.Context(), probePatience)
 	defer cancel()
 	text := fmt.Sprintf(`{"jsonrpc":"2.0","id":"ping-%v","method":"ping"}`, call.ID.Raw())
@@ -69,7 +94,7 @@ func (r *remote) refusesPingToo(call *jsonrpc.Request, refused *http.Request, st
 		return false
 	}
 	ping.Header = refused.Header.Clone()
-	response, err := r.Transport.RoundTrip(ping)
+	response, err := transport.RoundTrip(ping)
 	if err != nil {
 		return false
 	}
