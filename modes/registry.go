@@ -20,7 +20,8 @@ type Registry struct {
 	project   []*config.Live[[]Mode] // the first beats the later ones
 }
 
-// New reads nothing yet. With no workspace there are no project modes; with no store none is trusted.
+// New reads nothing yet. Trust is kept by the workspace's path, which must hold no link.
+// With no workspace there are no project modes; with no store none is trusted.
 func New(dirs config.Dirs, workspace string, st *store.Store) *Registry {
 	r := &Registry{workspace: workspace, store: st, builtIn: builtIn(), user: config.NewLive(dirs.ModesFile(), parser(ScopeUser))}
 	if workspace == "" {
@@ -28,9 +29,6 @@ func New(dirs config.Dirs, workspace string, st *store.Store) *Registry {
 	}
 	for _, name := range []string{".pillion/modes.yaml", ".roomodes", ".kilocodemodes"} {
 		r.project = append(r.project, config.NewLive(filepath.Join(workspace, name), parser(ScopeProject)))
-	}
-	if resolved, err := filepath.EvalSymlinks(workspace); err == nil {
-		r.workspace = resolved
 	}
 	return r
 }

@@ -4,20 +4,21 @@ import (
 	"path/filepath"
 
 	"pillion/internal/config"
+	"pillion/internal/workspace"
 )
 
 // SettingsIn returns, by server, the user's settings for the servers that a workspace defines.
-func (f File) SettingsIn(workspace string) map[string]Settings {
-	return f.projects[realFolder(workspace)]
+func (f File) SettingsIn(folder string) map[string]Settings {
+	return f.projects[realFolder(folder)]
 }
 
 // ProjectEntries returns the paths to the user's settings for a workspace's server, or to where they would go.
 // A folder can be spelled in several ways, so there may be more than one. The last counts most.
-func ProjectEntries(root config.Node, workspace, name string) (paths [][]string) {
-	key := workspace
+func ProjectEntries(root config.Node, folder, name string) (paths [][]string) {
+	key := folder
 	if projects, found := root.Get(ProjectsKey); found {
 		for _, project := range projects.Members() {
-			if realFolder(project.Name) != realFolder(workspace) {
+			if realFolder(project.Name) != realFolder(folder) {
 				continue
 			}
 			key = project.Name
@@ -32,13 +33,7 @@ func ProjectEntries(root config.Node, workspace, name string) (paths [][]string)
 	return paths
 }
 
-func realFolder(path string) string {
-	path = filepath.Clean(underHome(path))
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
-}
+func realFolder(path string) string { return workspace.Real(filepath.Clean(underHome(path))) }
 
 func (r *fileReader) readProjects(projects config.Member) {
 	for _, project := range projects.Members() {
