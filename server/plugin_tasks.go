@@ -53,6 +53,7 @@ func (p *plugin) addHandlers() {
 		tasks, err := a.Tasks(store.TaskFilter{Workspace: a.Workspace.Root(), Words: strings.Fields(query.Query), Limit: cmp.Or(query.Limit, 100)})
 		return api.Tasks{Tasks: tasks}, err
 	})
+	handle(p, api.DeleteTask, p.deleteTask)
 	handle(p, api.GetAudit, func(_ context.Context, ref api.TaskRef) (api.Audit, error) {
 		records, err := a.Audit(ref.TaskID)
 		return api.Audit{Records: records}, err
@@ -108,6 +109,15 @@ func (p *plugin) transcript(taskID string) (api.Transcript, error) {
 		p.task.Store(taskID)
 	}
 	return transcript, err
+}
+
+func (p *plugin) deleteTask(ctx context.Context, ref api.TaskRef) (api.Empty, error) {
+	deleted, err := p.agent.Delete(ctx, []string{ref.TaskID}, p)
+	for _, id := range deleted {
+		p.task.CompareAndSwap(id, "")
+		tell(p, api.TaskDeleted, api.TaskRef{TaskID: id})
+	}
+	return api.Empty{}, err
 }
 
 func (p *plugin) startAndReveal(message api.Message) error {

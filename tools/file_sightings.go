@@ -25,7 +25,7 @@ func versionOf(state workspace.State) string {
 }
 
 func (s sightings) known(taskID, path string) (versions []string) {
-	_, _ = s.store.Get(sightingsBucket, taskID+" "+path, &versions)
+	_, _ = s.store.Get(sightingsBucket, store.TaskKey(taskID, path), &versions)
 	return versions
 }
 
@@ -38,7 +38,7 @@ func (s sightings) add(taskID, path string, states ...workspace.State) {
 		}
 	}
 	if len(versions) > before {
-		_ = s.store.Put(sightingsBucket, taskID+" "+path, versions)
+		_ = s.store.Put(sightingsBucket, store.TaskKey(taskID, path), versions)
 	}
 }
 

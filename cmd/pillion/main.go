@@ -66,6 +66,7 @@ func rootCommand() *cobra.Command {
 		tasksCommand(),
 		auditCommand(),
 		undoCommand(),
+		deleteCommand(),
 		modesCommand(),
 		secretCommand(),
 		setupCommand(),
@@ -73,7 +74,6 @@ func rootCommand() *cobra.Command {
 		mcpCommand(),
 		trustCommand(),
 		installCommand(),
-		// Further commands go here, one a line.
 	)
 	return root
 }

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -126,28 +123,4 @@ func (u untrusted) offer(ctx context.Context, user api.Asker) error {
 	}
 	fmt.Printf("%s: the %s %s\n", outcome, u.Kind, plain.Exact(u.Name))
 	return nil
-}
-
-// confirmer asks the yes-or-no questions that are a command's whole purpose, so it takes answers from a pipe too.
-type confirmer struct {
-	*terminal
-	yes bool
-}
-
-func newConfirmer(yes bool) confirmer {
-	t := newTerminal()
-	t.input = bufio.NewReader(os.Stdin)
-	return confirmer{t, yes}
-}
-
-func (c confirmer) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
-	if c.yes {
-		c.showPrompt(prompt)
-		return api.Answer{Approved: true}, nil
-	}
-	answer, err := c.terminal.Ask(ctx, prompt)
-	if errors.Is(err, io.EOF) {
-		err = errors.New("there was no answer; run this on a terminal, or with --yes")
-	}
-	return answer, err
 }

@@ -47,6 +47,26 @@ func TestTheTaskOutlivesSidecarAndEditor(t *testing.T) {
 	})
 }
 
+func TestDeletingTheTaskInView(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		e.script(say("First answer."), say("A fresh start."))
+		e.initLua(`vim.ui.select = function(items, _, use) use(items[1]) end`)
+		e.start()
+		e.chat("remember 42")
+		e.see("First answer.")
+		e.idle()
+		e.keys("<Esc>:Pillion delete 42<CR>")
+		e.see("Delete this task for good?")
+		e.keys("<C-g>y")
+		e.seeGone("remember 42")
+		e.keys(":Pillion ask again<CR>")
+		e.see("A fresh start.")
+		if got := len(e.model.Requests()[1].Messages); got != 1 {
+			t.Errorf("the new task has %d messages", got)
+		}
+	})
+}
+
 func TestAMissingOrBrokenProgram(t *testing.T) {
 	inEachNeovim(t, func(_ *testing.T, e *editor) {
 		e.script(say("Found."))

@@ -27,6 +27,8 @@ const (
 	GetTranscript ClientRequest[TaskRef, Transcript] = "pillion/transcript"
 	// ListTasks returns the workspace's tasks, newest first, without subtasks.
 	ListTasks ClientRequest[TaskQuery, Tasks] = "pillion/tasks"
+	// DeleteTask prompts, and then removes a task and its subtasks for good.
+	DeleteTask ClientRequest[TaskRef, Empty] = "pillion/deleteTask"
 	// GetAudit returns every call of a task and its subtasks.
 	GetAudit ClientRequest[TaskRef, Audit] = "pillion/audit"
 	// GetChanges returns the net change that a task and its subtasks made with the edit tools.
@@ -95,6 +97,8 @@ const (
 const (
 	// TaskChanged carries the new state of a task or subtask.
 	TaskChanged ServerNotification[Task] = "pillion/taskChanged"
+	// TaskDeleted names a task or subtask that is gone.
+	TaskDeleted ServerNotification[TaskRef] = "pillion/taskDeleted"
 	// EntryChanged adds an entry, or replaces the one with its id.
 	EntryChanged ServerNotification[Entry] = "pillion/entry"
 	// EntryGrew extends an entry's text.

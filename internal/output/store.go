@@ -22,11 +22,30 @@ func New(dir string, masker *secrets.Masker) *Store {
 	return &Store{dir: dir, masker: masker}
 }
 
-func (s *Store) path(taskID string, step int64) (string, error) {
-	if !filepath.IsLocal(taskID) || taskID != filepath.Base(taskID) {
+func (s *Store) folder(taskID string) (string, error) {
+	if !filepath.IsLocal(taskID) || taskID != filepath.Base(taskID) || taskID == "." {
 		return "", fmt.Errorf("%q is not a task id", taskID)
 	}
-	return filepath.Join(s.dir, taskID, fmt.Sprintf("%d.txt", step)), nil
+	return filepath.Join(s.dir, taskID), nil
+}
+
+func (s *Store) path(taskID string, step int64) (string, error) {
+	folder, err := s.folder(taskID)
+	return filepath.Join(folder, fmt.Sprintf("%d.txt", step)), err
+}
+
+// Delete removes the folders of some tasks.
+func (s *Store) Delete(taskIDs []string) error {
+	for _, id := range taskIDs {
+		folder, err := s.folder(id)
+		if err == nil {
+			err = os.RemoveAll(folder)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Store) create(taskID string, step int64) (*os.File, error) {

@@ -52,9 +52,10 @@ func (s *Store) open() (err error) {
 		return s.failure(err)
 	}
 	// With WAL, NORMAL survives the death of the process; only a power cut can cost the last steps.
+	// secure_delete is always on, since each update of a step would leave a copy that outlives its task.
 	source := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.Path()), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)",
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)",
 	}
 	if s.db, err = sql.Open("sqlite", source.String()); err != nil {
 		return s.failure(err)
@@ -98,7 +99,7 @@ func (s *Store) migrate() error {
 	if err != nil || version == Version {
 		return err
 	}
-	if _, err := s.db.Exec("PRAGMA journal_mode=WAL"); err != nil {
+	if _, err := s.db.Exec("PRAGMA auto_vacuum=INCREMENTAL; PRAGMA journal_mode=WAL"); err != nil {
 		return s.failure(err)
 	}
 	return s.transact(func(tx *sql.Tx) error {

@@ -602,6 +602,8 @@ export interface ClientRequests {
   "pillion/transcript": { params: TaskRef; result: Transcript };
   /** ListTasks returns the workspace's tasks, newest first, without subtasks. */
   "pillion/tasks": { params: TaskQuery; result: Tasks };
+  /** DeleteTask prompts, and then removes a task and its subtasks for good. */
+  "pillion/deleteTask": { params: TaskRef; result: Empty };
   /** GetAudit returns every call of a task and its subtasks. */
   "pillion/audit": { params: TaskRef; result: Audit };
   /** GetChanges returns the net change that a task and its subtasks made with the edit tools. */
@@ -647,6 +649,8 @@ export interface ClientRequests {
 export interface ServerNotifications {
   /** TaskChanged carries the new state of a task or subtask. */
   "pillion/taskChanged": Task;
+  /** TaskDeleted names a task or subtask that is gone. */
+  "pillion/taskDeleted": TaskRef;
   /** EntryChanged adds an entry, or replaces the one with its id. */
   "pillion/entry": Entry;
   /** EntryGrew extends an entry's text. */

@@ -488,6 +488,18 @@ describe("the extension in VS Code", { skip: missing }, () => {
     await said("That is the logo.");
   });
 
+  step("deletes the open task from the history, once that is confirmed", async () => {
+    await page.getByRole("button", { name: "History" }).click();
+    await view.getByLabel("Search tasks").fill("logo");
+    await eventually(async () => assert.equal(await view.locator(".list-row").count(), 1));
+    await code.button("Delete").click();
+    await view.getByText("Delete this task for good?").waitFor();
+    await code.button("Yes").click();
+    await view.getByText("No task has all of these words.").waitFor();
+    await back();
+    await view.locator(".welcome").waitFor();
+  });
+
   step("works in every folder of a multi-root workspace", async () => {
     await code.write("docs/guide.md", "The second folder.");
     await code.write("both.code-workspace", { folders: [{ path: "shop" }, { path: "docs" }] });

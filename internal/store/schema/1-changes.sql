@@ -23,6 +23,9 @@ CREATE TABLE changes (
     after_hash  TEXT NOT NULL REFERENCES contents
 );
 CREATE INDEX changes_by_task ON changes (task_id);
+-- Without these, deleting a content reads all changes.
+CREATE INDEX changes_by_before ON changes (before_hash);
+CREATE INDEX changes_by_after ON changes (after_hash);
 
 -- Each content once, since one change's result is the next one's start.
 CREATE TABLE contents (

@@ -19,9 +19,9 @@ CREATE TABLE tasks (
 CREATE INDEX tasks_by_time ON tasks (parent_id, updated);
 CREATE INDEX tasks_by_workspace ON tasks (workspace, parent_id, updated);
 
--- Every message and call. Ids grow across all tasks. No step is ever deleted.
+-- Every message and call. Ids grow across all tasks, and none is used twice. A step is deleted only with its task.
 CREATE TABLE steps (
-    id      INTEGER PRIMARY KEY,
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
     task_id TEXT NOT NULL REFERENCES tasks,
     time    INTEGER NOT NULL,
     rewind  INTEGER NOT NULL DEFAULT 0, -- the rewind that took it out of the conversation

@@ -105,6 +105,7 @@ local commands = {
   toggle = { chat.toggle },
   resume = { pickers.resume },
   history = { pickers.history, takes = true },
+  delete = { pickers.delete, takes = true },
   prompt = {
     require("pillion.prompt").focus --[[@as fun()]],
   },

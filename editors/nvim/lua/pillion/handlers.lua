@@ -46,6 +46,7 @@ M.methods = {
   ["pillion/save"] = request(buffers.save),
   ["workspace/applyEdit"] = request(buffers.apply_edit),
   ["pillion/taskChanged"] = notification(session.put_task),
+  ["pillion/taskDeleted"] = notification(session.forget),
   ["pillion/entry"] = notification(session.put_entry),
   ["pillion/delta"] = notification(session.extend_entry),
   ["pillion/transcriptChanged"] = notification(session.reload),

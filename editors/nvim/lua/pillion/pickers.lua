@@ -94,13 +94,27 @@ local function reopen(task)
   session.select(task.id, require("pillion.chat").open)
 end
 
+---@param title string
 ---@param words? string
-function M.history(words)
+---@param use fun(task: pillion.Task)
+local function pick_task(title, words, use)
   with_history({ query = words }, function(tasks)
-    M.pick("Task", tasks, function(task)
+    M.pick(title, tasks, function(task)
       local status = task.status == "completed" and "" or "[" .. task.status .. "] "
       return ("%3s  %s%s"):format(format.age(task.updated), status, task.title)
-    end, reopen)
+    end, use)
+  end)
+end
+
+---@param words? string
+function M.history(words)
+  pick_task("Task", words, reopen)
+end
+
+---@param words? string
+function M.delete(words)
+  pick_task("Delete", words, function(task)
+    sidecar.request("deleteTask", { taskId = task.id })
   end)
 end
 

@@ -196,16 +196,20 @@ local function settle(task, problem)
   end
 end
 
+local function fetch_recent()
+  sidecar.request("tasks", { limit = 3 }, function(page)
+    M.recent = page.tasks or {}
+    M.touch()
+  end)
+end
+
 ---@param choice { mode?: string, profile?: string }
 local function create(choice)
   sidecar.request("newTask", choice, function(task)
     current, transcripts[task.id] = task.id, {}
     M.put_task(task)
     settle(task)
-    sidecar.request("tasks", { limit = 3 }, function(page)
-      M.recent = page.tasks or {}
-      M.touch()
-    end)
+    fetch_recent()
   end, function(problem)
     if next(choice) and sidecar.client() then
       return create({}) -- The mode or profile has gone from the config.
@@ -241,6 +245,16 @@ end
 --- Starts the sidecar if it does not run, and brings the current task up to date.
 function M.refresh()
   M.with_task(function() end)
+end
+
+--- Drops a deleted task, and leaves it for an empty one if it is in view.
+---@param ref { taskId: string }
+function M.forget(ref)
+  M.tasks[ref.taskId], transcripts[ref.taskId] = nil, nil
+  if current == ref.taskId then
+    return M.refresh()
+  end
+  fetch_recent()
 end
 
 --- Leaves the current task, which goes on if it runs, for an empty one in the same mode.

@@ -12,6 +12,7 @@ import { View } from "./view";
 
 const relayed = [
   "pillion/taskChanged",
+  "pillion/taskDeleted",
   "pillion/entry",
   "pillion/delta",
   "pillion/transcriptChanged",

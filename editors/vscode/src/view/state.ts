@@ -10,7 +10,7 @@ export const prompts = signal<OpenPrompt[]>([]);
 export const selection = signal<SelectionLabel | null>(null);
 export const page = signal<Page>("chat");
 export const toast = signal<{ text: string; failed?: boolean }>();
-/** Revision grows whenever what was fetched about config and servers may be stale. */
+/** Revision grows whenever what was fetched about config, servers and history may be stale. */
 export const revision = signal(0);
 
 export function go(to: Page): void {

@@ -2,7 +2,7 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { Delta, Entry, Task, TaskChoice } from "../protocol";
 import { call, on } from "./host";
-import { attempt, go } from "./state";
+import { attempt, go, revision } from "./state";
 
 /** A running command's card keeps this much of its latest output. */
 const liveOutputChars = 20_000;
@@ -85,6 +85,10 @@ function grow(entry: Entry, { field, text }: Delta): Entry {
 }
 
 on("pillion/taskChanged", learn);
+on("pillion/taskDeleted", (deleted) => {
+  if (deleted.taskId === taskId.value) newTask();
+  revision.value++;
+});
 on("pillion/entry", (entry) => {
   if (entry.taskId !== taskId.value) return;
   const known = byId.get(entry.id);

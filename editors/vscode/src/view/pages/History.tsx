@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Task, TaskStatus } from "../../protocol";
 import { focusComposer } from "../composer/draft";
-import { attempt, go, state } from "../state";
+import { call } from "../host";
+import { attempt, go, revision, state } from "../state";
 import { openTask, tasks } from "../task";
 import { Failure, Icon, IconButton, PageFrame } from "../ui/controls";
 import { ago, compact, dollars } from "../ui/format";
@@ -20,7 +21,7 @@ export function History() {
   const [query, setQuery] = useState("");
   const [limit, setLimit] = useState(pageSize);
   const input = useFocus<HTMLInputElement>();
-  const { value, error } = useCall("pillion/tasks", { query, limit });
+  const { value, error } = useCall("pillion/tasks", { query, limit }, revision.value);
   return (
     <PageFrame title="History" ownFocus>
       <input
@@ -77,6 +78,11 @@ export function TaskRow({ task: listed }: { task: Task }) {
         </span>
       </button>
       <IconButton icon="law" label="Audit trail" onClick={() => attempt(open("audit"))} />
+      <IconButton
+        icon="trash"
+        label="Delete"
+        onClick={() => attempt(call("pillion/deleteTask", { taskId: task.id }))}
+      />
     </li>
   );
 }

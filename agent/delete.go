@@ -1,0 +1,96 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pillion/internal/api"
+	"pillion/internal/plain"
+	"pillion/internal/store"
+)
+
+// Delete asks the user, and then removes tasks of any workspace with their subtasks, outputs and undo data.
+// It returns the ids of all that went, subtasks too. A task that runs is kept and named in the error.
+func (a *Agent) Delete(ctx context.Context, ids []string, user api.Asker) (deleted []string, err error) {
+	prompt, err := a.deletePrompt(ids)
+	if err != nil {
+		return nil, err
+	}
+	if answer, err := a.Asker(user).Ask(ctx, prompt); !answer.Approved {
+		return nil, err
+	}
+	for _, id := range ids {
+		if ctx.Err() != nil {
+			break
+		}
+		family, failure := a.deleteFamily(id)
+		deleted, err = append(deleted, family...), errors.Join(err, failure)
+	}
+	return deleted, errors.Join(err, ctx.Err(), a.Store.Purge(deleted))
+}
+
+func (a *Agent) deletePrompt(ids []string) (api.Prompt, error) {
+	const mostListed = 20
+	var lines []string
+	for i, id := range ids {
+		task, err := a.Store.Task(id)
+		switch {
+		case err != nil:
+			return api.Prompt{}, err
+		case task.ParentID != "":
+			return api.Prompt{}, usageError{fmt.Errorf("%s is a subtask, which goes only with its task %s", id, task.ParentID)}
+		case i < mostListed:
+			lines = append(lines, plain.Line(task.Title, 200))
+		case i == mostListed:
+			lines = append(lines, fmt.Sprintf("and %d more", len(ids)-mostListed))
+		}
+	}
+	title := "Delete this task for good?"
+	if len(ids) > 1 {
+		title = fmt.Sprintf("Delete these %d tasks for good?", len(ids))
+	}
+	return api.Prompt{
+		Kind: api.PromptConfirm, Title: title, Detail: strings.Join(lines, "\n"),
+		Reason: "the conversation, its audit trail and its undo cannot be brought back; your files stay as they are",
+	}, nil
+}
+
+func (a *Agent) deleteFamily(id string) ([]string, error) {
+	// The task comes first: while its lease is held, it starts no further subtask.
+	release, err := a.leaseToDelete(id)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	family, err := a.Store.Family(id)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range family {
+		if member == id {
+			continue
+		}
+		release, err := a.leaseToDelete(member)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
+	// The rows go last, so that a second try finds what a failure left.
+	if err := a.Outputs.Delete(family); err != nil {
+		return nil, err
+	}
+	if err := a.Store.DeleteTasks(family); err != nil {
+		return nil, err
+	}
+	return family, nil
+}
+
+func (a *Agent) leaseToDelete(id string) (release func(), err error) {
+	if release, err = a.Store.Lease(id); errors.Is(err, store.ErrLeased) {
+		err = fmt.Errorf("task %s is running; stop it first", id)
+	}
+	return release, err
+}
