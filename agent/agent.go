@@ -10,6 +10,7 @@ import (
 
 	"pillion/internal/api"
 	"pillion/internal/config"
+	"pillion/internal/llm"
 	"pillion/internal/output"
 	"pillion/internal/schema"
 	"pillion/internal/secrets"
@@ -53,6 +54,7 @@ type Services struct {
 // Agent runs the tasks of one workspace, any number at once.
 type Agent struct {
 	Services
+	models  *llm.Pool
 	windows windows
 	fitter  schema.Fitter
 	// keysLearnt is the version of the settings whose keys the masker has.
@@ -74,7 +76,7 @@ var errClosing = errors.New("pillion is shutting down")
 
 // New returns an agent that has started nothing.
 func New(services Services) *Agent {
-	a := &Agent{Services: services, held: map[string]*task{}}
+	a := &Agent{Services: services, models: llm.NewPool(), held: map[string]*task{}}
 	a.lifetime, a.end = context.WithCancel(context.Background())
 	return a
 }

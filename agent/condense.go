@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pillion/internal/api"
 	"pillion/internal/chat"
+	"pillion/internal/llm"
 	"pillion/internal/plain"
 	"pillion/internal/store"
 )
@@ -42,7 +44,8 @@ func (r *runner) condense(ctx context.Context, old []item, room int) error {
 	return nil
 }
 
-// summarize asks the model. Where that fails, for its size or otherwise, the rounds are trimmed without it.
+// summarize asks the model. If it refuses this request, the rounds are trimmed without it.
+// After any other failure the turn could not go on either, and the history stays for a later try.
 func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, error) {
 	reply, err := r.endpoint.client.Stream(ctx, chat.Request{
 		System:   fmt.Sprintf(condensePrompt, min(limit/8, 1000)),
@@ -50,6 +53,9 @@ func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, 
 	}, retryNotices{r})
 	if ctx.Err() != nil {
 		return "", ctx.Err()
+	}
+	if err != nil && !errors.Is(err, llm.ErrRequest) {
+		return "", err
 	}
 	if err != nil || strings.TrimSpace(reply.Message.Text) == "" {
 		r.Log.Warn("no summary from the model; trimming instead", "error", err)

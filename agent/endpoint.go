@@ -37,7 +37,7 @@ func (r *runner) connect(ctx context.Context, settings config.Snapshot[config.Se
 	if err != nil || r.endpoint.client != nil && reflect.DeepEqual(model, r.endpoint.model) {
 		return err
 	}
-	client, err := llm.New(model, r.Vault)
+	client, err := r.models.Client(model, r.Vault)
 	if err != nil {
 		return err
 	}
@@ -48,6 +48,10 @@ func (r *runner) connect(ctx context.Context, settings config.Snapshot[config.Se
 		case <-time.After(firstLookPatience):
 		case <-ctx.Done():
 		}
+	}
+	// A local server knows the window only once it has loaded the model, and may have been restarted with another.
+	if provider := client.Provider(); provider.Local || provider.ID == "" {
+		r.windows.update(r.endpoint.key(), func(w *window) { w.asked = false })
 	}
 	return nil
 }
@@ -89,7 +93,6 @@ func (r *runner) account(request chat.Request, reply chat.Reply) error {
 	if reply.Usage.Input > 0 {
 		r.endpoint.scale = min(max(float64(reply.Usage.Input)/float64(estimated), 0.75), 3)
 	}
-	// A local server may have been started with another window since the last launch.
 	if r.endpoint.model.ContextWindow == 0 && !r.windows.update(r.endpoint.key(), func(*window) {}).asked {
 		r.lookUpWindow()
 	}

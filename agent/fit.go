@@ -31,9 +31,9 @@ func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool)
 		return request, nil
 	}
 	room := max(window-fixed, window/10)
-	keepsNewest := r.shortenNewest(room * newestShare / 100)
+	keptFrom := r.shortenNewest(room * newestShare / 100)
 	request.Messages = r.history.messages()
-	old := r.history.items[:r.recentFrom(room*recentShare/100, keepsNewest)]
+	old := r.history.items[:r.recentFrom(room*recentShare/100, keptFrom)]
 	gain := 0
 	for _, it := range old {
 		if it.step.Kind != api.EntrySummary || overflowed {
@@ -52,18 +52,39 @@ func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool)
 	return request, err
 }
 
-// shortenNewest cuts the results that the model has yet to see, if they pass budget. It reports whether the newest
-// item can then stay, as a message of the user's always does.
-func (r *runner) shortenNewest(budget int) (stays bool) {
-	newest := r.history.items[len(r.history.items)-1]
-	results := newest.messages[1:]
-	if left := budget - r.tokens(estimateMessages(newest.messages[:1])); len(results) > 0 && r.tokens(estimateMessages(results)) > left {
+// shortenNewest cuts the results that the model has yet to see, if they and the messages after them pass budget.
+// It returns where the items begin that can then stay, as the user's last message always does.
+func (r *runner) shortenNewest(budget int) (keptFrom int) {
+	items := r.history.items
+	last := len(items) - 1
+	from := last
+	for from > 0 && items[from].step.Kind != api.EntryAssistant {
+		from--
+	}
+	results := items[from].messages[1:]
+	if len(results) == 0 {
+		from = last
+	}
+	size := func() (tokens int) {
+		for _, it := range items[from:] {
+			tokens += r.tokens(estimateMessages(it.messages))
+		}
+		return tokens
+	}
+	if over := size() - budget; over > 0 {
 		const mark = "\n[Cut here to fit the context window. Ask for less at a time.]\n"
+		left := r.tokens(estimateMessages(results)) - over
 		for i := range results {
 			results[i].Text = ends(results[i].Text, max(r.characters(left*9/10)/len(results), 400), mark)
 		}
 	}
-	return newest.step.Kind == api.EntryUser || r.tokens(estimateMessages(newest.messages)) <= budget
+	switch {
+	case size() <= budget:
+		return from
+	case items[last].step.Kind == api.EntryUser:
+		return last
+	}
+	return len(items)
 }
 
 func (r *runner) characters(tokens int) int { return int(float64(tokens*4) / r.endpoint.scale) }
@@ -77,10 +98,10 @@ func ends(text string, limit int, mark string) string {
 }
 
 // recentFrom returns where the items begin that stay as they are.
-func (r *runner) recentFrom(budget int, keepsNewest bool) int {
+func (r *runner) recentFrom(budget, keptFrom int) int {
 	for i, it := range slices.Backward(r.history.items) {
 		budget -= r.tokens(estimateMessages(it.messages))
-		if kept := keepsNewest && i == len(r.history.items)-1; it.step.Kind == api.EntrySummary || budget < 0 && !kept {
+		if it.step.Kind == api.EntrySummary || budget < 0 && i < keptFrom {
 			return i + 1
 		}
 	}

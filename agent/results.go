@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,13 +44,12 @@ func (r *runner) outputCap(toolCap int) int {
 
 func (r *runner) saveImages(step store.Step, images []chat.Image) (files []api.ImageFile, err error) {
 	for i, image := range images {
-		// What the bytes are decides, since a provider refuses an image whose type is stated wrongly.
-		mime := http.DetectContentType(image.Data)
-		if imageExtension(mime) == "" {
+		image, ok := chat.ImageOf(image.Data)
+		if !ok {
 			continue
 		}
 		dir := filepath.Join(r.Dirs.Outputs(), r.task.id)
-		file := api.ImageFile{Path: filepath.Join(dir, fmt.Sprintf("%d-%d%s", step.ID, i+1, imageExtension(mime))), MIME: mime}
+		file := api.ImageFile{Path: filepath.Join(dir, fmt.Sprintf("%d-%d.%s", step.ID, i+1, strings.TrimPrefix(image.MIME, "image/"))), MIME: image.MIME}
 		if err = os.MkdirAll(dir, 0o700); err == nil {
 			err = os.WriteFile(file.Path, image.Data, 0o600)
 		}
@@ -61,13 +59,4 @@ func (r *runner) saveImages(step store.Step, images []chat.Image) (files []api.I
 		files = append(files, file)
 	}
 	return files, nil
-}
-
-// imageExtension is empty for a type that models do not take.
-func imageExtension(mime string) string {
-	switch mime {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
-		return "." + strings.TrimPrefix(mime, "image/")
-	}
-	return ""
 }

@@ -6,11 +6,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"pillion/internal/api"
+	"pillion/internal/chat"
 	"pillion/internal/plain"
 	"pillion/internal/store"
 )
@@ -18,7 +18,6 @@ import (
 const (
 	// MaxMessageSize is the most bytes in a message, its selection included.
 	MaxMessageSize = 4 << 20
-	maxImageSize   = 20 << 20
 	titleLength    = 100
 )
 
@@ -109,8 +108,8 @@ func checkMessage(message api.Message) error {
 		return fmt.Errorf("the message is over %d MiB; put the text in a file and mention it", MaxMessageSize>>20)
 	}
 	for _, image := range message.Images {
-		if len(image.Data) > maxImageSize || imageExtension(http.DetectContentType(image.Data)) == "" {
-			return fmt.Errorf("an image must be a PNG, JPEG, GIF or WebP of at most %d MiB", maxImageSize>>20)
+		if _, ok := chat.ImageOf(image.Data); !ok {
+			return fmt.Errorf("an image must be a PNG, JPEG, GIF or WebP of at most %d MiB", chat.MaxImageSize>>20)
 		}
 	}
 	return nil

@@ -19,8 +19,7 @@ func LogFile(dirs config.Dirs) string { return filepath.Join(dirs.Logs(), "pilli
 
 // State returns the modes, profiles, switches and config faults as they are now.
 func (a *Agent) State() api.State {
-	settings := a.Settings.Get()
-	switches := settings.Value.AutoApprove
+	switches := a.Settings.Get().Value.AutoApprove
 	state := api.State{
 		Version: a.Version, Workspace: a.Workspace.Root(), Problems: a.Problems(),
 		AutoApprove: api.AutoApprove{Enabled: switches.Enabled, MCP: switches.MCP, Edit: switches.Edit, Command: switches.Command, Modes: switches.Modes},
@@ -28,13 +27,7 @@ func (a *Agent) State() api.State {
 			Settings: a.Dirs.SettingsFile(), MCP: a.Dirs.MCPFile(), Modes: a.Dirs.ModesFile(), Log: LogFile(a.Dirs), Outputs: a.Dirs.Outputs(),
 		},
 	}
-	for _, name := range settings.Value.Profiles() {
-		if model, err := config.ModelOf(settings, name); err == nil {
-			state.Profiles = append(state.Profiles, api.Profile{Name: name, Model: model.Name})
-		} else if errors.Is(err, config.ErrNoModel) {
-			state.NeedsSetup = true
-		}
-	}
+	state.Profiles, state.NeedsSetup = a.Profiles()
 	for _, mode := range a.Modes.All() {
 		view := api.Mode{Slug: mode.Slug, Name: plain.Line(mode.Name, 60), Description: plain.Line(cmp.Or(mode.Description, mode.WhenToUse), 200)}
 		for _, group := range mode.Groups() {
@@ -45,11 +38,33 @@ func (a *Agent) State() api.State {
 	return state
 }
 
-// Problems returns the faults in all config files.
-func (a *Agent) Problems() (problems []api.Problem) {
+// Profiles returns the models that can be used, and whether the default one has yet to be chosen.
+func (a *Agent) Profiles() (profiles []api.Profile, needsSetup bool) {
+	settings := a.Settings.Get()
+	for _, name := range settings.Value.Profiles() {
+		if model, err := config.ModelOf(settings, name); err == nil {
+			profiles = append(profiles, api.Profile{Name: name, Model: model.Name})
+		} else if errors.Is(err, config.ErrNoModel) {
+			needsSetup = true
+		}
+	}
+	return profiles, needsSetup
+}
+
+// Problems returns the faults in all config and rules files.
+func (a *Agent) Problems() []api.Problem {
 	_, inRules := rules.Load(a.Dirs, a.Workspace.Root(), modes.Default)
+	return append(a.ConfigProblems(), a.shownProblems(inRules)...)
+}
+
+// ConfigProblems is [Agent.Problems] without those in rules.
+func (a *Agent) ConfigProblems() []api.Problem {
 	_, inCommands := rules.Commands(a.Dirs, a.Workspace.Root())
-	for _, problem := range slices.Concat(a.Settings.Get().Problems, a.Hub.Problems(), a.Modes.Problems(), inRules, inCommands) {
+	return a.shownProblems(slices.Concat(a.Settings.Get().Problems, a.Hub.Problems(), a.Modes.Problems(), inCommands))
+}
+
+func (a *Agent) shownProblems(found []config.Problem) (problems []api.Problem) {
+	for _, problem := range found {
 		problem.Message = plain.Exact(word(a.mask(problem.Message)))
 		problems = append(problems, api.Problem(problem))
 	}

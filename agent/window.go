@@ -84,6 +84,6 @@ func (r *runner) overflowed(ctx context.Context, request chat.Request, earlier i
 		bound = bound * 2 / 3
 	}
 	r.endpoint.bound = max(bound, 1024)
-	// The user may now restart a local server with a larger window.
+	// The next look then keeps the size that the refusal named.
 	r.windows.update(r.endpoint.key(), func(w *window) { w.asked = false })
 }

@@ -16,6 +16,7 @@ import (
 
 	"pillion/internal/api"
 	"pillion/internal/config"
+	"pillion/internal/keepalive"
 	"pillion/internal/proc"
 	"pillion/internal/secrets"
 	"pillion/internal/store"
@@ -62,7 +63,7 @@ type Hub struct {
 // New starts nothing and contacts nothing.
 func New(options Options) *Hub {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	h := &Hub{options: options, transport: http.DefaultTransport.(*http.Transport).Clone()}
+	h := &Hub{options: options, transport: keepalive.Transport()}
 	h.life, h.end = context.WithCancelCause(context.Background())
 	h.files = append(h.files, config.NewLive(options.Dirs.MCPFile(), define.Own().Parser(playwrightName)))
 	for _, source := range define.ProjectSources(options.Workspace) {

@@ -14,7 +14,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -76,7 +75,7 @@ func (f *fileTools) read(ctx context.Context, call Call, path action.Path, args 
 	raw := bufio.NewReader(workspace.WithContext(ctx, source))
 	head, _ := raw.Peek(512) // An error comes again with the next read.
 	kind := http.DetectContentType(head)
-	if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+	if _, isImage := chat.ImageOf(head); isImage {
 		return readImage(f.name(path), kind, raw, source.Size)
 	}
 	lines, err := text.NewReader(raw)

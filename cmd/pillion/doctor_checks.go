@@ -40,7 +40,7 @@ func checkModel(ctx context.Context, a *agent.Agent, settings config.Snapshot[co
 		return failed(err)
 	}
 	model.MaxRetries = new(0)
-	client, err := llm.New(model, a.Vault)
+	client, err := llm.NewPool().Client(model, a.Vault)
 	if err != nil {
 		return failed(err)
 	}

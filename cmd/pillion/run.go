@@ -52,11 +52,22 @@ func messageOf(args []string) (api.Message, error) {
 		return api.Message{Text: strings.Join(args, " ")}, nil
 	}
 	input, err := io.ReadAll(io.LimitReader(os.Stdin, agent.MaxMessageSize+1))
+	listenToKeyboard()
 	if last == 0 {
 		return api.Message{Text: string(input)}, err
 	}
 	attached := &api.Selection{StartLine: 1, EndLine: 1 + bytes.Count(bytes.TrimSuffix(input, []byte("\n")), []byte("\n")), Text: string(input)}
 	return api.Message{Text: strings.Join(args[:last], " "), Selection: attached}, err
+}
+
+// listenToKeyboard replaces a pipe that has been read, so that a user who is watching can still be asked.
+func listenToKeyboard() {
+	if isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
+		return
+	}
+	if keyboard, err := os.OpenFile(keyboardPath, os.O_RDWR, 0); err == nil {
+		os.Stdin = keyboard
+	}
 }
 
 func run(ctx context.Context, a *agent.Agent, choice api.TaskChoice, message api.Message, asJSON bool) error {
@@ -91,13 +102,12 @@ func run(ctx context.Context, a *agent.Agent, choice api.TaskChoice, message api
 	return err
 }
 
-// prepareRun reports faults in the config, and offers the set-up on a first run.
+// prepareRun reports faults in the config, and offers the set-up on a first run. The turn reports those in its rules.
 func prepareRun(ctx context.Context, a *agent.Agent, screen *terminal) error {
-	state := a.State()
-	for _, problem := range state.Problems {
+	for _, problem := range a.ConfigProblems() {
 		screen.line(styleWarning, config.Problem(problem).Error())
 	}
-	if !state.NeedsSetup || len(state.Profiles) > 0 {
+	if profiles, needsSetup := a.Profiles(); !needsSetup || len(profiles) > 0 {
 		return nil
 	}
 	answer, _ := screen.Ask(ctx, api.Prompt{Kind: api.PromptConfirm, Title: "No model is configured. Choose one now?"})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,9 +86,23 @@ func (t *terminal) showPrompt(prompt api.Prompt) {
 	if prompt.Reason != "" {
 		t.line(styleFaint, "Asked because: "+plain.Exact(prompt.Reason))
 	}
-	for i, option := range prompt.Options {
-		t.line(stylePlain, fmt.Sprintf("%3d  %s", i+1, plain.Line(option, 500)))
+	for i, label := range optionLabels(prompt) {
+		t.line(stylePlain, fmt.Sprintf("%3s  %s", label, plain.Line(prompt.Options[i], 500)))
 	}
+}
+
+// optionLabels are numbers, or letters where a number could be meant as the answer itself.
+func optionLabels(prompt api.Prompt) []string {
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	holdsNumber := regexp.MustCompile(`(^|\s)\d+\b`).MatchString
+	lettered := prompt.Kind == api.PromptQuestion && len(prompt.Options) <= len(letters) && slices.ContainsFunc(prompt.Options, holdsNumber)
+	labels := make([]string, len(prompt.Options))
+	for i := range labels {
+		if labels[i] = strconv.Itoa(i + 1); lettered {
+			labels[i] = letters[i : i+1]
+		}
+	}
+	return labels
 }
 
 func (t *terminal) askYesOrNo(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
@@ -119,8 +134,8 @@ func (t *terminal) askYesOrNo(ctx context.Context, prompt api.Prompt) (api.Answe
 func (t *terminal) askText(ctx context.Context, prompt api.Prompt) (api.Answer, error) {
 	for {
 		text, err := t.read(ctx, "> ")
-		if number, notNumber := strconv.Atoi(text); notNumber == nil && number >= 1 && number <= len(prompt.Options) {
-			text = prompt.Options[number-1]
+		if i := slices.Index(optionLabels(prompt), text); i >= 0 {
+			text = prompt.Options[i]
 		}
 		if err != nil || prompt.Kind == api.PromptQuestion || slices.Contains(prompt.Options, text) {
 			return api.Answer{Approved: err == nil, Text: text}, err

@@ -41,12 +41,6 @@ type Call struct {
 	Opaque    json.RawMessage `json:"opaque,omitempty"`
 }
 
-// Image is a picture from the user or a tool.
-type Image struct {
-	MIME string `json:"mime"`
-	Data []byte `json:"data"`
-}
-
 // Function is a tool as the model is offered it.
 type Function struct {
 	Name        string

@@ -212,3 +212,76 @@ func TestAnOverflowIsForgottenOnceItsCauseIsMended(t *testing.T) {
 	editor.Run(editortest.Task{Prompt: "Again.", TaskID: outcome.TaskID})
 	contains(t, w.heard(1), "400|A line", "800|A line")
 }
+
+func TestAMessageMidTurnDoesNotPushOutUnseenResults(t *testing.T) {
+	t.Parallel()
+	read := func(name string) modeltest.Reply { return call("read_file", object{"path": name}) }
+	script := modeltest.Script(together(read("a"), read("b")), together(read("c"), read("d"), call("ask_followup_question", object{"question": "?"})), say("Done."))
+	w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
+		if asksForSummary(request) {
+			return say("Two files were read.")
+		}
+		return script(request)
+	})
+	w.model.SetWindow(32000)
+	for _, name := range strings.Fields("a b c d") {
+		w.Write(name, "start of "+name+"\n"+strings.Repeat(strings.Repeat("x", 99)+"\n", 250))
+	}
+	editor := startPlugin(t, w)
+	run := editor.Begin(editortest.Task{Prompt: "Read."})
+	prompt := editor.NextPrompt()
+	editortest.Request(editor, api.Send, api.Message{TaskID: prompt.TaskID, Text: "Also be brief."})
+	prompt.Answer(api.Answer{Approved: true, Text: "Yes."})
+	editor.Finish(run)
+	requests := w.model.Requests()
+	contains(t, string(requests[len(requests)-1].Body), "Two files were read.", "start of c", "start of d", "Also be brief.")
+}
+
+func TestAnOutageWhileCondensingCostsNoHistory(t *testing.T) {
+	t.Parallel()
+	var paid atomic.Bool
+	work := reader(t, 30, say("Many zebras were read."))
+	w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
+		if asksForSummary(request) && !paid.Load() {
+			return modeltest.Reply{Status: 402, Text: "Insufficient Balance"}
+		}
+		return work(request)
+	})
+	w.Write("herd.txt", strings.Repeat("A zebra grazes beside the river.\n", 60))
+	w.model.SetWindow(12000)
+	editor := editortest.Start(t, w.Sandbox, editortest.Options{})
+	outcome := editor.Run(editortest.Task{Prompt: "Read on. Never touch the giraffe."})
+	contains(t, outcome.Text, "Insufficient Balance")
+	paid.Store(true)
+	equal(t, "the answer", editor.Run(editortest.Task{Prompt: "Go on.", TaskID: outcome.TaskID}).Text, "Finished.")
+	for _, request := range w.model.Requests() {
+		lacks(t, string(request.Body), "Older rounds were dropped")
+	}
+}
+
+func TestALocalServersWindowIsAskedForInEachTurn(t *testing.T) {
+	t.Parallel()
+	var loaded atomic.Int64
+	var w world
+	w = newWorld(t, nil, func(modeltest.Request) modeltest.Reply {
+		w.model.SetWindow(int(loaded.Load()))
+		return say("Hello.")
+	})
+	editor := startPlugin(t, w)
+	for _, window := range []int{20000, 60000} {
+		loaded.Store(int64(window))
+		testkit.Eventually(t, fmt.Sprint("the window is ", window), func() bool {
+			ref := api.TaskRef{TaskID: editor.Run(editortest.Task{Prompt: "Hi."}).TaskID}
+			return editortest.Request(editor, api.GetTranscript, ref).Task.ContextWindow == window
+		})
+	}
+}
+
+func TestARefusedFieldIsNotOfferedInLaterTurns(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(modeltest.Reply{Status: 400, Text: "Unknown field stream_options"}, say("One."), say("Two.")))
+	editor := editortest.Start(t, w.Sandbox, editortest.Options{})
+	editor.Run(editortest.Task{Prompt: "Hi."})
+	editor.Run(editortest.Task{Prompt: "Again."})
+	lacks(t, string(w.model.Requests()[2].Body), "stream_options")
+}

@@ -48,12 +48,12 @@ func TestATranscriptHoldsWhatHasStreamedSoFar(t *testing.T) {
 	equal(t, "the pasted image", w.Read(entries[0].Images[0].Path), dot)
 	equal(t, "its type for the model", w.model.Requests()[0].Last().Images[0].MIME, "image/gif")
 
-	queued := editortest.Request(editor, api.Send, api.Message{TaskID: task.ID, Text: "An aside, at 100%."})
-	equal(t, "queued", strings.Join(queued.Queued, "|"), "An aside, at 100%.")
+	queued := editortest.Request(editor, api.Send, api.Message{TaskID: task.ID, Text: "An aside, at 100% [Übung]."})
+	equal(t, "queued", strings.Join(queued.Queued, "|"), "An aside, at 100% [Übung].")
 	close(rest)
 	awaitStatus(t, editor, task.ID, api.TaskCompleted)
-	equal(t, "what the model gets next", w.heard(1), "An aside, at 100%.")
-	for query, found := range map[string]int{"talk": 1, "ASIDE 100%": 1, "aside zebra": 0, "t_lk": 0} {
+	equal(t, "what the model gets next", w.heard(1), "An aside, at 100% [Übung].")
+	for query, found := range map[string]int{"talk": 1, "ASIDE 100%": 1, "aside zebra": 0, "t_lk": 0, "t?lk": 0, "t*k": 0, "[üBUNG]": 1} {
 		equal(t, "tasks for "+query, len(editortest.Request(editor, api.ListTasks, api.TaskQuery{Query: query}).Tasks), found)
 	}
 }

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"io"
+	"os/exec"
 	"testing"
 
 	"pillion/internal/testkit"
@@ -47,4 +48,21 @@ func TestAQuestionShowsEvenIfStderrIsRedirected(t *testing.T) {
 	contains(t, s.After("instead: ", "y\n"), "create a.txt")
 	s.After("Written.", "")
 	equal(t, "the end", s.Cmd.Wait(), nil)
+}
+
+func TestAPipedRunStillAsks(t *testing.T) {
+	t.Parallel()
+	spaces := call("ask_followup_question", object{"question": "How many?", "suggestions": []string{"2 spaces", "4 spaces"}})
+	w := newWorld(t, nil, modeltest.Script(writeFile("a.txt"), spaces, spaces, say("Written.")))
+	cmd := exec.Command("sh", "-c", `echo the failure | "$0" run Fix. -`, testkit.Binary(t))
+	cmd.Dir, cmd.Env = w.Workspace, w.Env
+	s := testkit.OnTerminal(t, cmd)
+	s.After("instead: ", "y\n")
+	contains(t, s.After("> ", "2\n"), "b  4 spaces")
+	s.After("> ", "b\n")
+	equal(t, "the end", s.Cmd.Wait(), nil)
+	equal(t, "the file is there", exists(w, "a.txt"), true)
+	contains(t, w.heard(0), "the failure")
+	lacks(t, w.heard(2), "spaces")
+	contains(t, w.heard(3), "4 spaces")
 }

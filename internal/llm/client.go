@@ -15,6 +15,7 @@ import (
 	"pillion/internal/chat"
 	"pillion/internal/config"
 	"pillion/internal/secrets"
+	"pillion/internal/verbatim"
 )
 
 const (
@@ -34,7 +35,7 @@ type Client struct {
 	origin string
 	sleep  func(context.Context, time.Duration) error
 
-	refused refusals
+	pool *Pool
 	// window is the endpoint's own word, from its list of models or from a refusal.
 	window      atomic.Int64
 	windowAsked atomic.Bool
@@ -60,8 +61,8 @@ type decoder interface {
 // fields are the top-level fields of a request.
 type fields map[string]any
 
-// New prepares a client, without using the network.
-func New(model config.Model, vault *secrets.Vault) (*Client, error) {
+// Client prepares a client, without using the network.
+func (p *Pool) Client(model config.Model, vault *secrets.Vault) (*Client, error) {
 	baseURL, err := vault.Expand(model.BaseURL)
 	if err != nil {
 		return nil, fmt.Errorf(`the model's "baseUrl": %w`, err)
@@ -80,8 +81,8 @@ func New(model config.Model, vault *secrets.Vault) (*Client, error) {
 	}
 	model.Name, model.API = strings.TrimSpace(model.Name), cmp.Or(model.API, provider.api, config.ChatAPI)
 	c := &Client{
-		model: model, provider: provider, masker: vault.Masker(), maxRetries: defaultMaxRetries, sleep: sleep,
-		endpoint: &endpoint{base: base, header: header, idleLimit: idleLimitOf(model)},
+		pool: p, model: model, provider: provider, masker: vault.Masker(), maxRetries: defaultMaxRetries, sleep: sleep,
+		endpoint: &endpoint{http: p.http, base: base, header: header, idleLimit: idleLimitOf(model)},
 		origin:   strings.Join([]string{model.API, base.Hostname(), model.Name}, " "),
 		dialect:  completions{provider: provider.ID},
 	}
@@ -147,7 +148,9 @@ func (c *Client) options(cacheKey string) fields {
 
 // encode writes a request. Equal parts give equal bytes, which providers' prompt caches rely on.
 func (c *Client) encode(p *plan) ([]byte, error) {
-	body := c.dialect.conversation(p.request)
+	request := p.request
+	request.Messages = withIssuedIDs(request.Messages)
+	body := c.dialect.conversation(request)
 	body["model"], body["stream"] = c.model.Name, true
 	for name, value := range p.options {
 		body[name] = value
@@ -157,7 +160,7 @@ func (c *Client) encode(p *plan) ([]byte, error) {
 			delete(body, name)
 		}
 	}
-	return marshal(body)
+	return verbatim.Marshal(body)
 }
 
 // attempt sends a request once. What arrived is in the draft even if there is an error.

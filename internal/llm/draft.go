@@ -68,7 +68,7 @@ func (d *draft) verify(window int) error {
 		return &fault{kind: overflow, message: "the context window filled up during the reply"}
 	case d.finish == finishLength && endsInCall:
 		return &fault{kind: callTooLong, message: "the reply reached the output limit inside a tool call"}
-	case d.finish == finishFilter:
+	case mentions(d.finish, finishFilter, "safety", "recitation", "prohibited"):
 		return &fault{kind: filtered, message: "the provider's content filter stopped the reply"}
 	case mentions(d.finish, "error", "abort", "malformed", "insufficient_system_resource"):
 		return &fault{kind: interrupted, message: "the reply ended with " + d.finish}
@@ -91,6 +91,10 @@ func (d *draft) message(origin string, history []chat.Message) chat.Message {
 		taken := func(earlier chat.Message) bool {
 			return slices.ContainsFunc(earlier.Calls, func(other chat.Call) bool { return other.ID == call.id })
 		}
+		kept := state{Extra: call.extra}
+		if !legalID(call.id) {
+			kept.IssuedID = call.id
+		}
 		if !legalID(call.id) || taken(message) || slices.ContainsFunc(history, taken) {
 			call.id = rand.Text()[:generatedIDLength]
 		}
@@ -99,7 +103,7 @@ func (d *draft) message(origin string, history []chat.Message) chat.Message {
 			arguments = "{}"
 		}
 		message.Calls = append(message.Calls,
-			chat.Call{ID: call.id, Name: call.name, Arguments: arguments, Opaque: state{Extra: call.extra}.seal(origin)})
+			chat.Call{ID: call.id, Name: call.name, Arguments: arguments, Opaque: kept.seal(origin)})
 	}
 	return message
 }

@@ -28,6 +28,7 @@ var errSilent = errors.New("the endpoint is silent")
 
 // endpoint is the HTTP side of a client.
 type endpoint struct {
+	http      *http.Client
 	base      *url.URL
 	header    http.Header
 	idleLimit time.Duration
@@ -92,7 +93,7 @@ func (e *endpoint) exchange(ctx context.Context, method, path string, header htt
 	}
 	request.Header = header.Clone()
 	request.Host = header.Get("Host")
-	response, err := (&http.Client{CheckRedirect: checkRedirect}).Do(request)
+	response, err := e.http.Do(request)
 	if err != nil {
 		return nil, connectionFault(err, e.reached.Load())
 	}

@@ -65,7 +65,7 @@ func connect(t testing.TB, server *modeltest.Server, model config.Model) *fixtur
 	if model.Name == "" {
 		model.Name = modeltest.Name
 	}
-	client, err := New(model, secrets.New(t.TempDir()))
+	client, err := NewPool().Client(model, secrets.New(t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}

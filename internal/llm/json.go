@@ -1,24 +1,16 @@
 package llm
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"strings"
-)
 
-// marshal leaves <, > and & as they are: code is full of them, and their escapes take six bytes each.
-func marshal(value any) ([]byte, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
-}
+	"pillion/internal/verbatim"
+)
 
 // quote returns text as a JSON string.
 func quote(text string) json.RawMessage {
-	quoted, _ := marshal(text) // Every string has an encoding.
+	quoted, _ := verbatim.Marshal(text) // Every string has an encoding.
 	return quoted
 }
 

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -28,7 +27,6 @@ const (
 const (
 	maxIDLength   = 40
 	maxNameLength = 64
-	maxImageSize  = 20 << 20
 )
 
 // mend returns a history that endpoints accept: it starts and ends on the user's side, the sides take
@@ -123,7 +121,7 @@ func appendUser(mended []chat.Message, text string, images []chat.Image) []chat.
 	user := &mended[len(mended)-1]
 	user.Text = paragraphs(user.Text, text)
 	for _, image := range images {
-		if image, ok := legalImage(image); ok {
+		if image, ok := chat.ImageOf(image.Data); ok {
 			user.Images = append(user.Images, image)
 		} else {
 			user.Text = paragraphs(user.Text, imageUnknown)
@@ -140,15 +138,6 @@ func paragraphs(first, second string) string {
 		return second
 	}
 	return first + "\n\n" + second
-}
-
-// legalImage trusts the bytes over the label, as providers do.
-func legalImage(image chat.Image) (chat.Image, bool) {
-	if sniffed := http.DetectContentType(image.Data); strings.HasPrefix(sniffed, "image/") {
-		image.MIME = sniffed
-	}
-	supported := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, image.MIME)
-	return image, supported && len(image.Data) > 0 && len(image.Data) <= maxImageSize
 }
 
 // callIDs are the ids that are taken.

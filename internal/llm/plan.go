@@ -1,12 +1,11 @@
 package llm
 
 import (
-	"crypto/sha256"
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"pillion/internal/chat"
 )
@@ -23,36 +22,13 @@ type plan struct {
 	withheld [][]byte
 }
 
-// refusals are the parts without which a request went through. They are not offered again.
-type refusals struct {
-	mu   sync.Mutex // guards sums
-	sums map[[sha256.Size]byte]bool
-}
-
-func (r *refusals) remember(parts [][]byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, part := range parts {
-		if r.sums == nil {
-			r.sums = map[[sha256.Size]byte]bool{}
-		}
-		r.sums[sha256.Sum256(part)] = true
-	}
-}
-
-func (r *refusals) has(part []byte) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return len(r.sums) > 0 && r.sums[sha256.Sum256(part)]
-}
-
 func (c *Client) newPlan(request chat.Request) *plan {
 	request.Messages = mend(request.Messages)
 	p := &plan{request: request, options: c.options(request.CacheKey)}
-	maps.DeleteFunc(p.options, func(name string, _ any) bool { return c.refused.has([]byte(name)) })
+	maps.DeleteFunc(p.options, func(name string, _ any) bool { return c.wasRefused([]byte(name)) })
 	blind := c.model.Images != nil && !*c.model.Images
-	p.dropImages(func(data []byte) bool { return blind || c.refused.has(data) })
-	p.dropStates(func(opaque []byte) bool { return originOf(opaque) != c.origin || c.refused.has(opaque) })
+	p.dropImages(func(data []byte) bool { return blind || c.wasRefused(data) })
+	p.dropStates(func(opaque []byte) bool { return originOf(opaque) != c.origin || c.wasRefused(opaque) })
 	return p
 }
 
@@ -63,8 +39,10 @@ func (p *plan) concede(f *fault) string {
 		return ""
 	}
 	blamed := f.param + " " + f.message
-	if mentions(blamed, "image", "vision", "multimodal", "multi-modal") && p.dropImages(p.withhold) {
-		return "images"
+	if capture(`(?i)(image|\bvision|multi-?modal)`, blamed) != "" {
+		if what := p.concedeImages(blamed); what != "" {
+			return what
+		}
 	}
 	if f.kind != rejected {
 		return ""
@@ -76,8 +54,33 @@ func (p *plan) concede(f *fault) string {
 			return `"` + name + `"`
 		}
 	}
-	if mentions(blamed, "reasoning", "encrypted", "signature", "thinking", "extra_content", "rs_") && p.dropStates(p.withhold) {
+	if mentions(blamed, "reasoning", "encrypted", "signature", "thinking", "extra_content", "rs_", "call_id", "use.id", "].id") && p.dropStates(p.withhold) {
 		return "the model's earlier reasoning"
+	}
+	return ""
+}
+
+// concedeImages gives up as few as may do, since the refusal does not say which one is at fault.
+func (p *plan) concedeImages(blamed string) string {
+	var largest []byte
+	var newest []chat.Image
+	for _, message := range p.request.Messages {
+		for _, image := range message.Images {
+			if newest = message.Images; len(image.Data) > len(largest) {
+				largest = image.Data
+			}
+		}
+	}
+	isOld := func(data []byte) bool {
+		return !slices.ContainsFunc(newest, func(image chat.Image) bool { return bytes.Equal(image.Data, data) })
+	}
+	switch {
+	case mentions(blamed, "exceed", "too large", "too big") && p.dropImages(func(data []byte) bool { return bytes.Equal(data, largest) && p.withhold(data) }):
+		return "the largest image"
+	case p.dropImages(func(data []byte) bool { return isOld(data) && p.withhold(data) }):
+		return "the earlier images"
+	case p.dropImages(p.withhold):
+		return "images"
 	}
 	return ""
 }

@@ -44,7 +44,7 @@ func TestFaultySettings(t *testing.T) {
 		"line break":                   {BaseURL: url, APIKey: "two\nlines"},
 		`header "X-A"`:                 {BaseURL: url, Headers: map[string]string{"X-A": "a\r\nX-B: b"}},
 	} {
-		_, err := New(model, secrets.New(t.TempDir()))
+		_, err := NewPool().Client(model, secrets.New(t.TempDir()))
 		failsWith(t, err, want)
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"pillion/internal/verbatim"
 )
 
 type responseEvent struct {
@@ -185,7 +187,7 @@ func (d *responseDecoder) keepReasoning(item *outputItem, afterText bool) {
 	if kept.Content == nil && kept.EncryptedContent == "" {
 		return
 	}
-	encoded, _ := marshal(kept) // Its raw parts came out of a parser.
+	encoded, _ := verbatim.Marshal(kept) // Its raw parts came out of a parser.
 	d.state.Items = append(d.state.Items, placedItem{AfterText: afterText, AfterCalls: len(d.calls), Item: encoded})
 }
 

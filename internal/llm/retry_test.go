@@ -72,6 +72,13 @@ func TestOutputLimit(t *testing.T) {
 	})
 }
 
+func TestAFilteredReplyIsNoAnswer(t *testing.T) {
+	for _, reason := range []string{"content_filter", "content_filter: RECITATION", "SAFETY", "PROHIBITED_CONTENT"} {
+		_, err := scripted(t, config.ChatAPI, events(delta(`"content":"Half"`), finish(reason), "[DONE]")).try()
+		failsWith(t, err, "content filter")
+	}
+}
+
 func TestRateLimits(t *testing.T) {
 	limited := func(header, value string) reply {
 		return reply{Status: 429, Text: "Slow down", Header: http.Header{header: {value}}}

@@ -2,6 +2,10 @@ package llm
 
 import (
 	"encoding/json"
+	"slices"
+
+	"pillion/internal/chat"
+	"pillion/internal/verbatim"
 )
 
 // state is what the Opaque field of a message or a call holds. It is part of the store's format.
@@ -15,6 +19,8 @@ type state struct {
 	// Items are the reasoning items of a response.
 	Items []placedItem `json:"items,omitempty"`
 	Phase string       `json:"phase,omitempty"`
+	// IssuedID is the model's own id for a call, where other endpoints would refuse that.
+	IssuedID string `json:"issuedId,omitempty"`
 }
 
 // placedItem is a reasoning item and its place among the text and calls of its response.
@@ -26,11 +32,11 @@ type placedItem struct {
 
 // seal returns nothing for a state that holds nothing.
 func (s state) seal(origin string) json.RawMessage {
-	if s.Field == "" && s.Details == nil && s.Extra == nil && s.Items == nil && s.Phase == "" {
+	if s.Field == "" && s.Details == nil && s.Extra == nil && s.Items == nil && s.Phase == "" && s.IssuedID == "" {
 		return nil
 	}
 	s.Origin = origin
-	sealed, _ := marshal(s) // Its raw parts came out of a parser.
+	sealed, _ := verbatim.Marshal(s) // Its raw parts came out of a parser.
 	return sealed
 }
 
@@ -44,3 +50,19 @@ func unseal(opaque []byte) state {
 }
 
 func originOf(opaque []byte) string { return unseal(opaque).Origin }
+
+// withIssuedIDs gives a model its own ids back, since it may have signed them or count on their form.
+// The history is mended, and holds no other model's state.
+func withIssuedIDs(history []chat.Message) []chat.Message {
+	history = slices.Clone(history)
+	taken := callIDs{}
+	for i, message := range history {
+		for j, call := range message.Calls {
+			if id := unseal(call.Opaque).IssuedID; id != "" && !taken[id] {
+				history[i].Calls = slices.Clone(history[i].Calls)
+				history[i].Calls[j].ID, history[i+1+j].CallID, taken[id] = id, id, true
+			}
+		}
+	}
+	return history
+}

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"encoding/base64"
 	"strings"
 	"testing"
 
@@ -114,5 +115,44 @@ func TestNothingIsGivenUpForAnotherFault(t *testing.T) {
 	_, err := f.try(message)
 	failsWith(t, err, "Invalid schema")
 	f.ask(message)
+	equal(t, "images", len(f.lastRequest().Last().Images), 1)
+}
+
+func TestAModelGetsItsOwnCallIDsBack(t *testing.T) {
+	for _, id := range []string{"functions.read_file:0", "tool_update_todo_list_mL716LwhunURIXx4ZUZf"} {
+		bothAPIs(t, func(t *testing.T, api string) {
+			f := always(t, config.Model{API: api}, reply{Calls: []call{{Name: "f", Arguments: "{}"}, {Name: "g", Arguments: "{}", ID: id}}})
+			history := afterResume(f)
+			again := f.ask(history...).Message
+			f.ask(append(history, again)...)
+			sent := f.lastRequest().Messages
+			equal(t, "call and result", sent[1].Calls[1].ID+" "+sent[3].CallID, id+" "+id)
+			connect(t, f.server, config.Model{API: api, Name: "other"}).ask(history...)
+			lacks(t, string(f.lastRequest().Body), id)
+		})
+	}
+}
+
+func TestOnlyTheRefusedImageIsGivenUp(t *testing.T) {
+	bad, good := png+" with many more bytes", png
+	for refusal, older := range map[string]int{"image exceeds 5 MB maximum": 1, "Could not process image": 0} {
+		f := connect(t, modeltest.New(t, func(request modeltest.Request) reply {
+			if strings.Contains(string(request.Body), base64.StdEncoding.EncodeToString([]byte(bad))) {
+				return reply{Status: 400, Text: refusal}
+			}
+			return reply{Text: "Hi"}
+		}), config.Model{})
+		history := []chat.Message{
+			withImage(withImage(user("One."), "image/png", good+"1"), "image/png", bad), {Role: chat.Assistant, Text: "Hi"}, withImage(user("Two."), "image/png", good),
+		}
+		f.ask(history...)
+		equal(t, refusal+": older images", len(f.lastRequest().Messages[0].Images), older)
+		equal(t, refusal+": the newest", len(f.lastRequest().Last().Images), 1)
+	}
+}
+
+func TestAnOverloadIsNotBlamedOnImages(t *testing.T) {
+	f := scripted(t, config.ChatAPI, reply{Status: 503, Text: "High demand; consider Provisioned Throughput."}, reply{Text: "Hi"})
+	f.ask(withImage(user("Look."), "image/png", png))
 	equal(t, "images", len(f.lastRequest().Last().Images), 1)
 }

@@ -15,6 +15,7 @@ import (
 	"pillion/internal/chat"
 	"pillion/internal/config"
 	"pillion/internal/testkit/modeltest"
+	"pillion/internal/verbatim"
 )
 
 func TestRound(t *testing.T) {
@@ -239,7 +240,7 @@ func FuzzResponse(f *testing.F) {
 				continue
 			}
 			history := mend([]chat.Message{d.message("origin", nil)})
-			if _, err := marshal(dialect.conversation(chat.Request{Messages: history})); err != nil {
+			if _, err := verbatim.Marshal(dialect.conversation(chat.Request{Messages: history})); err != nil {
 				t.Errorf("the reply cannot be sent back: %v", err)
 			}
 		}

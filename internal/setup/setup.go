@@ -71,7 +71,7 @@ func (f *flow) try(ctx context.Context) (step, error) {
 func (f *flow) client() (*llm.Client, error) {
 	model := f.model
 	model.MaxRetries = new(1)
-	return llm.New(model, f.vault)
+	return llm.NewPool().Client(model, f.vault)
 }
 
 // askCure lets the user mend one answer without giving the others again.

@@ -88,7 +88,7 @@ func (u *user) works(profile string) string {
 	if err != nil {
 		u.t.Fatal(err)
 	}
-	client, err := llm.New(model, secrets.New(u.dirs.State))
+	client, err := llm.NewPool().Client(model, secrets.New(u.dirs.State))
 	if err == nil {
 		_, err = setup.Try(u.t.Context(), client)
 	}

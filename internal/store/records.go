@@ -3,7 +3,8 @@ package store
 import (
 	"database/sql"
 	"encoding/json"
-	"strings"
+
+	"pillion/internal/verbatim"
 )
 
 // Get decodes the record under bucket and key into value. A damaged record counts as missing:
@@ -37,11 +38,8 @@ func (s *Store) Revision() (revision int64, err error) {
 	return revision, s.failure(err)
 }
 
-// encode leaves <, > and & as they are, so that raw JSON comes back byte for byte.
+// encode returns text, since SQLite would keep bytes as a blob, which its JSON functions misread.
 func encode(value any) (string, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return strings.TrimSuffix(text.String(), "\n"), err
+	data, err := verbatim.Marshal(value)
+	return string(data), err
 }

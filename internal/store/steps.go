@@ -88,11 +88,7 @@ func (s *Store) Steps(taskID string) ([]Step, error) {
 
 // Trail returns all steps of some tasks, rewound ones too, oldest first.
 func (s *Store) Trail(taskIDs []string) ([]Step, error) {
-	ids, err := encode(taskIDs)
-	if err != nil {
-		return nil, err
-	}
-	return s.steps("WHERE task_id IN (SELECT value FROM json_each(?)) ORDER BY id", ids)
+	return s.steps("WHERE task_id IN (SELECT value FROM json_each(?)) ORDER BY id", jsonList(taskIDs))
 }
 
 func (s *Store) steps(clause string, args ...any) (steps []Step, err error) {

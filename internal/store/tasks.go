@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/gofrs/flock"
 
@@ -123,9 +124,9 @@ func (s *Store) Tasks(filter TaskFilter) ([]Task, error) {
 	if len(filter.Words) > 0 {
 		holdsAll := func(column string) string {
 			for _, word := range filter.Words {
-				args = append(args, "%"+strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(word)+"%")
+				args = append(args, globInAnyCase(word))
 			}
-			return strings.Repeat(column+` LIKE ? ESCAPE '\' AND `, len(filter.Words)) + "1"
+			return strings.Repeat(column+" GLOB ? AND ", len(filter.Words)) + "1"
 		}
 		clause += " AND (" + holdsAll("title") + " OR EXISTS (SELECT 1 FROM steps WHERE task_id = tasks.id AND " +
 			holdsAll("iif(json_valid(data), data ->> 'text', '')") + "))"
@@ -135,6 +136,23 @@ func (s *Store) Tasks(filter TaskFilter) ([]Task, error) {
 		clause, args = clause+" LIMIT ?", append(args, filter.Limit)
 	}
 	return s.tasks(clause, args...)
+}
+
+// globInAnyCase matches any text that holds word. LIKE would ignore the case of ASCII letters only.
+func globInAnyCase(word string) string {
+	var glob strings.Builder
+	for _, r := range word {
+		spellings := []rune{r}
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			spellings = append(spellings, other)
+		}
+		if len(spellings) > 1 || strings.ContainsRune("*?[", r) {
+			glob.WriteString("[" + string(spellings) + "]")
+		} else {
+			glob.WriteRune(r)
+		}
+	}
+	return "*" + glob.String() + "*"
 }
 
 // Family returns a task's id and those of its subtasks at any depth.

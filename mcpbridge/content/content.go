@@ -17,9 +17,6 @@ import (
 	"pillion/internal/plain"
 )
 
-// maxImageBytes is the largest image that model endpoints take.
-const maxImageBytes = 20 << 20
-
 // Result is a server's answer, ready for the model and not capped.
 type Result struct {
 	Text   string
@@ -164,13 +161,13 @@ func (r *renderer) resource(contents block, named bool) (understood bool) {
 func (r *renderer) binary(what, declared, encoded string) {
 	declared = plain.Line(cmp.Or(declared, "type not given"), 100)
 	data, err := decodeBase64(encoded)
-	switch actual := http.DetectContentType(data); {
+	switch image, isImage := chat.ImageOf(data); {
 	case err != nil:
 		r.note("%s, %s: left out, because its data is not valid base64", what, declared)
-	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, actual) && len(data) <= maxImageBytes:
-		r.images = append(r.images, chat.Image{MIME: actual, Data: data})
-		r.note("%s, %s, %d bytes: attached", what, actual, len(data))
-	case strings.HasPrefix(actual, "text/") && utf8.Valid(data):
+	case isImage:
+		r.images = append(r.images, image)
+		r.note("%s, %s, %d bytes: attached", what, image.MIME, len(data))
+	case strings.HasPrefix(http.DetectContentType(data), "text/") && utf8.Valid(data):
 		r.note("%s, %s, as text", what, declared)
 		r.parts = append(r.parts, string(data))
 	default:

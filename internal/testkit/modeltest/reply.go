@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 )
 
-// Call is a tool call in a [Reply]. The server gives it an id.
-type Call struct{ Name, Arguments string }
+// Call is a tool call in a [Reply]. Unless it has an ID the server gives it one.
+type Call struct{ Name, Arguments, ID string }
 
 // Reply is what the server answers to one request.
 type Reply struct {

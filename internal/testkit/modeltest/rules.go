@@ -32,10 +32,17 @@ func (s *Server) check(request Request) error {
 	if request.Model == "" {
 		return errors.New("model is missing")
 	}
-	return errors.Join(s.checkFunctions(request.Functions), checkMessages(request.Messages), s.checkThoughts(request))
+	// A model takes its own ids back, whatever their form.
+	takesID := func(id string) bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		_, own := s.owed[issuedCall{request.API, request.Model, id}]
+		return own || legalID.MatchString(id)
+	}
+	return errors.Join(s.checkFunctions(request.Functions), checkMessages(request.Messages, takesID), s.checkThoughts(request))
 }
 
-func checkMessages(messages []chat.Message) error {
+func checkMessages(messages []chat.Message, takesID func(string) bool) error {
 	if len(messages) == 0 || messages[0].Role != chat.User {
 		return errors.New("the conversation must start with a user message")
 	}
@@ -50,7 +57,7 @@ func checkMessages(messages []chat.Message) error {
 		case message.Role != chat.Tool && i > 0 && messages[i-1].Role == message.Role:
 			return fmt.Errorf("message %d: roles must alternate", i)
 		}
-		if err := checkMessage(message, seen); err != nil {
+		if err := checkMessage(message, seen, takesID); err != nil {
 			return fmt.Errorf("message %d: %w", i, err)
 		}
 		open = slices.DeleteFunc(open, func(id string) bool { return id == message.CallID })
@@ -64,7 +71,7 @@ func checkMessages(messages []chat.Message) error {
 	return nil
 }
 
-func checkMessage(message chat.Message, seen map[string]bool) error {
+func checkMessage(message chat.Message, seen map[string]bool, takesID func(string) bool) error {
 	blank := strings.TrimSpace(message.Text) == ""
 	switch {
 	case !slices.Contains([]chat.Role{chat.User, chat.Assistant, chat.Tool}, message.Role):
@@ -78,7 +85,7 @@ func checkMessage(message chat.Message, seen map[string]bool) error {
 	}
 	for _, call := range message.Calls {
 		switch {
-		case !legalID.MatchString(call.ID) || seen[call.ID]:
+		case !takesID(call.ID) || seen[call.ID]:
 			return fmt.Errorf("the call id %q is illegal or repeated", call.ID)
 		case !legalName.MatchString(call.Name):
 			return fmt.Errorf("the function name %q is illegal", call.Name)

@@ -177,7 +177,8 @@ func (s *Server) issue(request Request, reply Reply) []string {
 	ids := make([]string, len(reply.Calls))
 	for i := range ids {
 		s.calls++
-		ids[i] = fmt.Sprintf("call_%d", s.calls)
+		ids[i] = cmp.Or(reply.Calls[i].ID, fmt.Sprintf("call_%d", s.calls))
+		s.owed[issuedCall{request.API, request.Model, ids[i]}] = thought{}
 	}
 	if len(ids) > 0 {
 		s.owed[issuedCall{request.API, request.Model, ids[0]}] = thought{reply.Reasoning, reply.Signature}

@@ -1,0 +1,42 @@
+package llm
+
+import (
+	"crypto/sha256"
+	"net/http"
+	"sync"
+
+	"pillion/internal/keepalive"
+)
+
+// Pool holds what outlasts a client: connections, and what each model has refused. It is safe for concurrent use.
+type Pool struct {
+	http *http.Client
+
+	mu sync.Mutex // guards refused
+	// refused holds the parts without which a request went through. They are not offered again.
+	refused map[refusedPart]bool
+}
+
+type refusedPart struct {
+	origin string
+	sum    [sha256.Size]byte
+}
+
+// NewPool contacts nothing.
+func NewPool() *Pool {
+	return &Pool{http: &http.Client{Transport: keepalive.Transport(), CheckRedirect: checkRedirect}, refused: map[refusedPart]bool{}}
+}
+
+func (c *Client) rememberRefused(parts [][]byte) {
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
+	for _, part := range parts {
+		c.pool.refused[refusedPart{c.origin, sha256.Sum256(part)}] = true
+	}
+}
+
+func (c *Client) wasRefused(part []byte) bool {
+	c.pool.mu.Lock()
+	defer c.pool.mu.Unlock()
+	return len(c.pool.refused) > 0 && c.pool.refused[refusedPart{c.origin, sha256.Sum256(part)}]
+}
