@@ -231,3 +231,30 @@ func TestNoChangeIsMadeThatCannotBeRecorded(t *testing.T) {
 	r.holds(r.edit("a", "1", "2"), "nothing was changed")
 	r.wantFile("a", "1")
 }
+
+// It has its full force where names ignore case, as on macOS and Windows.
+func TestUndoOfAChangeOfCase(t *testing.T) {
+	r := newFileRig(t, map[string]string{"Button.tsx": "button", "Readme.md": "old", "Parts/a": "a"})
+	before := r.snapshot()
+	for _, name := range []string{"Button.tsx", "Parts"} {
+		r.holds(r.call("move_file", "path", name, "new_path", "between"), "Moved")
+		r.holds(r.call("move_file", "path", "between", "new_path", strings.ToLower(name)), "Moved")
+	}
+	r.call("delete_file", "path", "Readme.md")
+	r.call("write_file", "path", "README.md", "content", "new")
+	after := r.snapshot()
+	r.undo(nil)
+	r.wantSnapshot(before)
+	r.redo()
+	r.wantSnapshot(after)
+}
+
+func TestUndoOfOneFolder(t *testing.T) {
+	r := newFileRig(t, map[string]string{"src/a": "a", "src/deep/b": "b", "src2": "c"})
+	r.call("delete_file", "path", "src")
+	r.call("delete_file", "path", "src2")
+	r.equal(r.undoPart(undo.Request{Path: "src"}, nil), "[src/a src/deep/b] [] false")
+	r.wantFile("src/deep/b", "b")
+	_, err := r.journal.Undo(r.Context(), undo.Request{TaskIDs: []string{"task"}, Path: "scr2"}, nil)
+	r.holds(fmt.Sprint(err), "no change to scr2")
+}

@@ -39,7 +39,7 @@ func undoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&flags.diff, "diff", false, "only show the changes, as one diff")
-	cmd.Flags().StringVar(&flags.file, "file", "", "only this `path`")
+	cmd.Flags().StringVar(&flags.file, "file", "", "only the file or folder at this `path`")
 	cmd.Flags().IntVar(&flags.rewind, "rewind", 0, "take files and conversation back to before your `N`th message")
 	cmd.Flags().BoolVar(&flags.redo, "redo", false, "take back the latest undo or rewind")
 	cmd.MarkFlagsMutuallyExclusive("diff", "file", "rewind", "redo")

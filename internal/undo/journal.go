@@ -59,12 +59,12 @@ func (j *Journal) apply(ctx context.Context, origin store.Change, changes []work
 
 // verify checks all that can be checked before the first change. Each is checked again as it is made.
 func (j *Journal) verify(changes []workspace.Change) error {
-	var going links
+	gone := going{}
 	for _, change := range changes {
-		if change.Before.Kind == workspace.Link {
-			going = append(going, change.Path)
+		if change.Before.Kind == workspace.Link || change.After.Kind == workspace.Absent {
+			gone.add(change.Path, change.Before.Kind)
 		}
-		if err := j.files.Verify(change); err != nil && !going.hide(change.Path) {
+		if err := j.files.Verify(change); err != nil && !gone.hides(change.Path) {
 			return err
 		}
 	}

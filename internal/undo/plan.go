@@ -71,9 +71,9 @@ func (j *Journal) negotiate(ctx context.Context, verb, taskID string, records []
 
 func (j *Journal) plan(records []store.Change) (clean, conflicts reversal, kept []string) {
 	j.sweep(records)
-	going := linksMadeBy(records)
+	gone := madeBy(records)
 	for _, group := range groups(records) {
-		switch one, merges, possible := j.reverse(group, going); {
+		switch one, merges, possible := j.reverse(group, gone); {
 		case !possible:
 			if last := group[len(group)-1]; isFile(restored(last.Before)) || isFile(restored(last.After)) {
 				kept = append(kept, j.files.Name(last.Path))
@@ -98,27 +98,10 @@ func (j *Journal) sweep(records []store.Change) {
 	}
 }
 
-// links are the paths of links that will be gone by the time that anything is written below them.
-type links []string
-
-func (l links) hide(path string) bool {
-	return slices.ContainsFunc(l, func(link string) bool { return link != path && workspace.Holds(link, path) })
-}
-
-func linksMadeBy(records []store.Change) (made links) {
-	_, last := ends(records)
-	for path, state := range last {
-		if state.Kind == workspace.Link {
-			made = append(made, path)
-		}
-	}
-	return made
-}
-
 // reverse plans for one group. It is not possible in .git, through a link that has appeared,
 // or at the cost of unsaved text or of a folder that the user made.
-func (j *Journal) reverse(group []store.Change, going links) (one reversal, clean, possible bool) {
-	now, err := j.load(group, going)
+func (j *Journal) reverse(group []store.Change, gone going) (one reversal, clean, possible bool) {
+	now, err := j.load(group, gone)
 	if err != nil {
 		return one, false, false
 	}
@@ -132,7 +115,7 @@ func (j *Journal) reverse(group []store.Change, going links) (one reversal, clea
 			continue
 		}
 		change := workspace.Change{Path: path, Before: now[path], After: state}
-		if j.files.InGit(path) || change.Before.Unsaved && state.Kind != workspace.File || !going.hide(path) && j.files.Verify(change) != nil {
+		if j.files.InGit(path) || change.Before.Unsaved && state.Kind != workspace.File || !gone.hides(path) && j.files.Verify(change) != nil {
 			return one, false, false
 		}
 		one.changes = append(one.changes, change)

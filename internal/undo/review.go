@@ -33,11 +33,11 @@ func (j *Journal) Changes(ctx context.Context, taskIDs []string) ([]api.FileChan
 	return shown, ctx.Err()
 }
 
-// load returns the present state of a group's paths. Nothing stands behind a link that is about to go.
-func (j *Journal) load(group []store.Change, going links) (now states, err error) {
+// load returns the present state of a group's paths. Nothing stands behind an entry that is about to go.
+func (j *Journal) load(group []store.Change, gone going) (now states, err error) {
 	now, _ = ends(group)
 	for path := range now {
-		if going.hide(path) {
+		if gone.hides(path) {
 			now[path] = workspace.State{}
 		} else if now[path], err = j.files.Load(path); err != nil {
 			return nil, err

@@ -3,17 +3,19 @@ package undo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"pillion/internal/api"
 	"pillion/internal/store"
+	"pillion/internal/workspace"
 )
 
 // Request says which changes to take back.
 type Request struct {
 	// TaskIDs are a task and its subtasks.
 	TaskIDs []string
-	// Path is one file, by its name before or after a move; empty means all.
+	// Path is one file or folder, by its name before or after a move; empty means all.
 	Path string
 	// SinceStep is the first step whose changes go; 0 means all.
 	SinceStep int64
@@ -115,13 +117,15 @@ func (j *Journal) selected(request Request) ([]store.Change, error) {
 		return nil, err
 	}
 	target, _ := j.files.Resolve("", request.Path) // A broken link is still an entry.
+	named := func(path string) bool { return workspace.Holds(entry.Abs, path) || workspace.Holds(target.Abs, path) }
 	var chosen []store.Change
 	for _, group := range groups(changes) {
-		if slices.ContainsFunc(group, func(change store.Change) bool {
-			return slices.Contains(pathsOf(change), entry.Abs) || slices.Contains(pathsOf(change), target.Abs)
-		}) {
+		if slices.ContainsFunc(group, func(change store.Change) bool { return slices.ContainsFunc(pathsOf(change), named) }) {
 			chosen = append(chosen, group...)
 		}
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("the task has no change to %s that could be taken back", j.files.Name(entry.Abs))
 	}
 	return chosen, nil
 }
