@@ -1,6 +1,7 @@
 package webpage
 
 import (
+	"bytes"
 	"context"
 	"net/url"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -27,8 +29,10 @@ func toMarkdown(ctx context.Context, source string, address *url.URL) (string, e
 			title = "Title: " + strings.Join(strings.Fields(node.FirstChild.Data), " ") + "\n\n"
 		case isClutter(node):
 			node.Parent.RemoveChild(node)
-		case node.DataAtom == atom.Main && content == document:
+		case node.DataAtom == atom.Main && content == document && !hasAttribute(node, "hidden"):
 			content = node
+		case node.DataAtom == atom.Sup:
+			node.InsertBefore(&html.Node{Type: html.TextNode, Data: "^"}, node.FirstChild)
 		}
 	}
 	if content != document {
@@ -36,10 +40,33 @@ func toMarkdown(ctx context.Context, source string, address *url.URL) (string, e
 		document = &html.Node{Type: html.DocumentNode}
 		document.AppendChild(content)
 	}
-	markdown, err := converter.NewConverter(
-		converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin()),
-	).ConvertNode(document, converter.WithContext(ctx), converter.WithDomain(address.String()))
+	markdown, err := newConverter().ConvertNode(document, converter.WithContext(ctx), converter.WithDomain(address.String()))
 	return title + string(markdown), err
+}
+
+func newConverter() *converter.Converter {
+	tables := table.NewTablePlugin(table.WithNewlineBehavior(table.NewlineBehaviorPreserve), table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal))
+	c := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(), tables))
+	c.Register.RendererFor("tr", converter.TagTypeBlock, renderLooseRow, converter.PriorityEarly)
+	return c
+}
+
+// renderLooseRow keeps the cells apart in a table that Markdown cannot hold, as with a list in a cell.
+func renderLooseRow(ctx converter.Context, w converter.Writer, row *html.Node) converter.RenderStatus {
+	var cells []string
+	for cell := range row.ChildNodes() {
+		if cell.Type == html.ElementNode {
+			var content bytes.Buffer
+			ctx.RenderChildNodes(ctx, &content, cell)
+			cells = append(cells, strings.TrimSpace(content.String()))
+		}
+	}
+	_, _ = w.WriteString("\n\n" + strings.Join(cells, " | ") + "\n\n")
+	return converter.RenderSuccess
+}
+
+func hasAttribute(node *html.Node, name string) bool {
+	return slices.ContainsFunc(node.Attr, func(attribute html.Attribute) bool { return attribute.Key == name })
 }
 
 // isClutter is true for what costs tokens and says nothing: menus, drawings, and images that are written inline.

@@ -1,6 +1,9 @@
 package webpage
 
-import "testing"
+import (
+	"net/url"
+	"testing"
+)
 
 func TestParseShowsTheHostThatWouldBeContacted(t *testing.T) {
 	for address, want := range map[string]string{
@@ -13,6 +16,20 @@ func TestParseShowsTheHostThatWouldBeContacted(t *testing.T) {
 	} {
 		if parsed, err := Parse(address); (err != nil) != (want == "") || err == nil && parsed.String() != want {
 			t.Errorf("%q: got %v, %v; want %q", address, parsed, err, want)
+		}
+	}
+}
+
+func TestMarkdownKeepsTheMeaning(t *testing.T) {
+	const head = "<table><tr><th>Min</th><th>Max</th><th>Note</th></tr><tr><td>1</td><td>60</td>"
+	for source, want := range map[string]string{
+		head + "<td>a<br>b</td></tr></table>":              "| Min | Max | Note |\n|---|---|---|\n| 1 | 60 | a  <br />b |",
+		head + "<td><ul><li>a</li></ul></td></tr></table>": "Min | Max | Note\n\n1 | 60 | - a",
+		"2<sup>31</sup> in <del>v1</del> v2":               "2^31 in ~~v1~~ v2",
+		"<main hidden>Loading</main><main>real</main>":     "real",
+	} {
+		if got, err := toMarkdown(t.Context(), source, &url.URL{}); got != want || err != nil {
+			t.Errorf("%s: got %q, %v; want %q", source, got, err, want)
 		}
 	}
 }
