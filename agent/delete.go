@@ -78,6 +78,9 @@ func (a *Agent) deleteFamily(id string) ([]string, error) {
 		}
 		defer release()
 	}
+	for _, member := range family {
+		a.Commands.EndTask(member)
+	}
 	// The rows go last, so that a second try finds what a failure left.
 	if err := a.Outputs.Delete(family); err != nil {
 		return nil, err

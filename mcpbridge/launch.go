@@ -7,11 +7,11 @@ import (
 	"io"
 	"maps"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
 	"pillion/internal/proc"
+	"pillion/internal/shell"
 	"pillion/mcpbridge/define"
 	"pillion/mcpbridge/oauth"
 	"pillion/mcpbridge/wire"
@@ -100,11 +100,8 @@ func (h *Hub) processSpec(ctx context.Context, launch define.Launch) (*proc.Spec
 
 // runHelper returns what a shell line of the definition prints. It gets our whole environment, as a password manager needs.
 func (h *Hub) runHelper(ctx context.Context, s *server, line string) (string, error) {
-	spec := proc.Spec{Program: "sh", Args: []string{"-c", line}, Dir: h.options.Workspace}
-	if runtime.GOOS == "windows" {
-		spec.Program, spec.Args[0] = "cmd", "/c"
-	}
-	helper, err := proc.Start(spec)
+	sh := shell.Find()
+	helper, err := proc.Start(proc.Spec{Program: sh.Program, Args: sh.Args(line), Dir: h.options.Workspace})
 	if err != nil {
 		return "", err
 	}

@@ -29,7 +29,8 @@ func (c *Commands) readTool() Tool {
 		`{"type":"object","properties":{"id":{"type":"integer"},"wait":{"type":"number","description":"Seconds to wait for it to end"}},"required":["id"]}`,
 		func(_ context.Context, call Call, args backgroundArgs) (Plan, error) {
 			wait := time.Duration(min(args.Wait, defaultCommandSeconds) * float64(time.Second))
-			return c.planOnJob(call, args.ID, "Read the output of ", func(ctx context.Context, job *commandJob) Result {
+			own := func(job *commandJob) bool { return job.taskID == call.TaskID }
+			return c.planOnJob(args.ID, own, "Read the output of ", func(ctx context.Context, job *commandJob) Result {
 				job.watch(ctx, call.Progress, time.After(wait))
 				return c.report(call, job)
 			})
@@ -40,7 +41,9 @@ func (c *Commands) stopTool() Tool {
 	return define("stop_command", action.GroupCommand, "Stop a background command, also one of an earlier task. An unknown id lists them.",
 		`{"type":"object","properties":{"id":{"type":"integer"}},"required":["id"]}`,
 		func(_ context.Context, call Call, args backgroundArgs) (Plan, error) {
-			return c.planOnJob(call, args.ID, stopping, func(_ context.Context, job *commandJob) Result {
+			// Another task's command may hold a port. Its output stays its own.
+			inReach := func(job *commandJob) bool { return job.taskID == call.TaskID || !job.isOver() }
+			return c.planOnJob(args.ID, inReach, "Stop ", func(_ context.Context, job *commandJob) Result {
 				if job.stop("It was stopped."); job.taskID != call.TaskID {
 					return Result{Text: "It was stopped."}
 				}
@@ -51,11 +54,8 @@ func (c *Commands) stopTool() Tool {
 		})
 }
 
-const stopping = "Stop "
-
-// planOnJob reaches another task's command only to stop it, as when it holds a port; its output stays its own.
-func (c *Commands) planOnJob(call Call, id int64, verb string, do func(context.Context, *commandJob) Result) (Plan, error) {
-	job, err := c.backgroundJob(id, func(job *commandJob) bool { return job.taskID == call.TaskID || verb == stopping && !job.isOver() })
+func (c *Commands) planOnJob(id int64, inReach func(*commandJob) bool, verb string, do func(context.Context, *commandJob) Result) (Plan, error) {
+	job, err := c.backgroundJob(id, inReach)
 	if err != nil {
 		return Plan{}, err
 	}

@@ -65,12 +65,7 @@ func (j *commandJob) collect(limit time.Duration) {
 	}
 	go func() {
 		<-j.process.Done()
-		j.process.Stop()
-		select {
-		case <-j.over:
-		case <-time.After(daemonPatience):
-			j.process.Stdout.Close()
-		}
+		j.endTree()
 	}()
 	_, _ = io.Copy(j.output, j.process.Stdout) // the stream takes everything, and the pipe can only end
 	j.output.Close()
@@ -86,6 +81,10 @@ func (j *commandJob) stop(reason string) {
 	default:
 		j.stoppedFor.CompareAndSwap(nil, &reason)
 	}
+	j.endTree()
+}
+
+func (j *commandJob) endTree() {
 	j.process.Stop()
 	select {
 	case <-j.over:

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,9 @@ const (
 	maxNamedFiles     = 200
 )
 
+// errShellsOwnPath is for Git's bash on Windows, to which /c/Users is C:\Users.
+var errShellsOwnPath = errors.New("it names a path that only the shell can resolve")
+
 // inspectPaths returns the folders that a line may cd to. It makes the line opaque if an argument names a secret,
 // ignored or outside file, so that an allowed cat does not show what read_file would not.
 func (c *Commands) inspectPaths(taskID string, command *action.Command) (entered []action.Path) {
@@ -25,6 +29,10 @@ func (c *Commands) inspectPaths(taskID string, command *action.Command) (entered
 	}
 	dirs := reachableFolders(*command)
 	named, err := c.namedFiles(command.Line, dirs)
+	if errors.Is(err, errShellsOwnPath) {
+		command.Opaque = err.Error()
+		return nil
+	}
 	if err != nil || len(dirs) > maxCommandFolders || len(named) > maxNamedFiles {
 		command.Opaque = "it names too many files or folders to check"
 		return nil
@@ -69,6 +77,9 @@ func (c *Commands) namedFiles(line string, dirs []string) (paths []string, err e
 		for _, argument := range arguments {
 			// The end of --file=.env and of HEAD:.env names a file too.
 			for _, name := range []string{argument, argument[strings.LastIndexAny(argument, "=:@")+1:]} {
+				if strings.HasPrefix(name, "/") && !filepath.IsAbs(name) && name != "/dev/null" {
+					return nil, errShellsOwnPath
+				}
 				if path := pathFrom(dir, name); namesFile(name, path) && !slices.Contains(paths, path) {
 					paths = append(paths, path)
 				}

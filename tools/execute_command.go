@@ -118,12 +118,12 @@ func (a executeArgs) check() error {
 	return nil
 }
 
-// limit is 0 for none.
+// limit is 0 for none. A model that fills in every field gives a server a timeout too, and does not mean it.
 func (a executeArgs) limit() time.Duration {
-	if a.Timeout == 0 && !a.Background {
-		return defaultCommandSeconds * time.Second
+	if a.Background {
+		return 0
 	}
-	return time.Duration(a.Timeout * float64(time.Second))
+	return time.Duration(cmp.Or(a.Timeout, defaultCommandSeconds) * float64(time.Second))
 }
 
 func (c *Commands) run(ctx context.Context, call Call, command action.Command, limit time.Duration) (Result, error) {
@@ -149,7 +149,7 @@ func (c *Commands) spec(ctx context.Context, command action.Command) proc.Spec {
 	}
 	return proc.Spec{
 		Program: c.shell.Program, Args: c.shell.Args(line), Dir: command.Dir, MergeOutput: true,
-		Env: append(c.environment(), "PATH="+c.searchPath(ctx, command), "PWD="+command.Dir),
+		Env: append(c.environment(), "PATH="+c.finder.WithLoginPath(ctx, os.Getenv("PATH")), "PWD="+command.Dir),
 	}
 }
 
@@ -162,18 +162,4 @@ func (c *Commands) environment() (env []string) {
 		}
 	}
 	return append(env, "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
-}
-
-// searchPath adds the login shell's PATH once a line needs a program that ours lacks.
-func (c *Commands) searchPath(ctx context.Context, command action.Command) string {
-	path := os.Getenv("PATH")
-	for _, words := range command.Words {
-		if len(words) == 0 || shell.IsBuiltin(words[0]) || strings.ContainsAny(words[0], `/\`) {
-			continue
-		}
-		if found, err := c.finder.LookPath(ctx, words[0], command.Dir, path); err == nil {
-			path = found.Path
-		}
-	}
-	return path
 }

@@ -176,10 +176,22 @@ func TestCommandGetsNoSecretAndShowsNone(t *testing.T) {
 
 func TestCommandFindsWhatOnlyTheLoginShellFinds(t *testing.T) {
 	r := newCommandRig(t)
-	r.execute(`printf '#!/bin/sh\necho PATH=%s\n' "$PWD" > login; chmod +x login`, "")
-	t.Setenv("SHELL", filepath.Join(r.root, "login"))
-	r.execute(`ln -s login only-at-login`, "")
-	if got := r.execute("only-at-login", ""); got.Failed {
+	login := filepath.Join(r.root, "only-at-login")
+	if err := os.WriteFile(login, []byte("#!/bin/sh\necho PATH="+r.root+"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("SHELL", login)
+	for _, line := range []string{"env A=1 only-at-login", "command -v only-at-login", "only-at-login"} {
+		if got := r.execute(line, ""); got.Failed {
+			t.Errorf("%s: got %q", line, got.Text)
+		}
+	}
+}
+
+func TestABackgroundCommandHasNoTimeout(t *testing.T) {
+	t.Parallel()
+	r := newCommandRig(t)
+	if got := r.execute("sleep 600", `,"background":true,"timeout":0.01`); !strings.Contains(got.Text, "Still running") {
 		t.Errorf("got %q", got.Text)
 	}
 }

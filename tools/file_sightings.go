@@ -3,7 +3,6 @@ package tools
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 
 	"pillion/internal/store"
 	"pillion/internal/workspace"
@@ -15,44 +14,66 @@ const (
 	sightingsBucket = "file-sightings"
 )
 
-// sightings are the versions of each file that a task has read or written. They keep write_file from
-// replacing edits that the model has not seen. A failure of the store is left to end the turn at its next step.
+// sightings keep write_file from replacing edits that the model has not seen.
+// A failure of the store is left to end the turn at its next step.
 type sightings struct{ store *store.Store }
+
+// sighting is what a task knows of one file. Its JSON form is part of the store's format.
+type sighting struct {
+	// Version is the one that it last read or wrote.
+	Version string `json:"version"`
+	// Reading is a newer one, of which it has read the lines up to Through.
+	Reading string `json:"reading,omitempty"`
+	Through int    `json:"through,omitempty"`
+}
 
 func versionOf(state workspace.State) string {
 	sum := sha256.Sum256(state.Data)
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-func (s sightings) known(taskID, path string) (versions []string) {
-	_, _ = s.store.Get(sightingsBucket, store.TaskKey(taskID, path), &versions)
-	return versions
+func (s sighting) outdated(now workspace.State) bool {
+	return s.Version != "" && len(now.Data) > 0 && len(now.Data) <= maxSightedSize && s.Version != versionOf(now)
 }
 
-func (s sightings) add(taskID, path string, states ...workspace.State) {
-	versions := s.known(taskID, path)
-	before := len(versions)
-	for _, state := range states {
-		if version := versionOf(state); !slices.Contains(versions, version) {
-			versions = append(versions, version)
-		}
+func (s sightings) of(taskID, path string) (known sighting) {
+	_, _ = s.store.Get(sightingsBucket, store.TaskKey(taskID, path), &known)
+	return known
+}
+
+func (s sightings) set(taskID, path string, known sighting) {
+	_ = s.store.Put(sightingsBucket, store.TaskKey(taskID, path), known)
+}
+
+// addPage notes a read. A file that has changed counts as seen again only once all of it has been read.
+func (s sightings) addPage(taskID, path string, state workspace.State, page *filePage) {
+	known, version := s.of(taskID, path), versionOf(state)
+	if known.Reading != version {
+		known.Reading, known.Through = version, 0
 	}
-	if len(versions) > before {
-		_ = s.store.Put(sightingsBucket, store.TaskKey(taskID, path), versions)
+	if page.first <= known.Through+1 {
+		known.Through = max(known.Through, page.shown)
 	}
+	if !known.outdated(state) || known.Through >= page.total {
+		known = sighting{Version: version}
+	}
+	s.set(taskID, path, known)
 }
 
-// outdated reports whether the task knows the file, but not as it is now.
-func (s sightings) outdated(taskID, path string, now workspace.State) bool {
-	known := s.known(taskID, path)
-	return len(known) > 0 && len(now.Data) > 0 && len(now.Data) <= maxSightedSize && !slices.Contains(known, versionOf(now))
-}
-
-// addChanges notes a task's own changes. An edit of a version that it has not seen shows it no more of that version.
+// addChanges notes a task's own changes. An edit or a move of a version that it has not seen shows it no more of that.
 func (s sightings) addChanges(taskID string, changes []workspace.Change) {
 	for _, change := range changes {
-		if change.After.Kind == workspace.File && !s.outdated(taskID, change.Path, change.Before) {
-			s.add(taskID, change.Path, change.Before, change.After)
+		if change.After.Kind != workspace.File {
+			continue
 		}
+		source, before := change.Path, change.Before
+		if change.From != "" {
+			source, before = change.From, change.After
+		}
+		known := s.of(taskID, source)
+		if !known.outdated(before) {
+			known = sighting{Version: versionOf(change.After)}
+		}
+		s.set(taskID, change.Path, known)
 	}
 }

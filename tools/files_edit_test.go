@@ -187,12 +187,21 @@ func TestAWriteDoesNotReplaceEditsThatTheModelHasNotSeen(t *testing.T) {
 	r := newFileRig(t, map[string]string{"plan.md": "first\n"})
 	write := func(content string) string { return r.call("write_file", "path", "plan.md", "content", content) }
 	r.holds(write("second\n"), "Edited")
-	r.undo(nil)
+	r.put("plan.md", "first\n")
+	r.holds(write("third\n"), "has changed since you saw it")
+	r.call("read_file", "path", "plan.md")
 	r.holds(write("third\n"), "Edited")
 	r.put("plan.md", "third\nmine\n")
 	r.holds(write("fourth\n"), "has changed since you saw it")
 	r.holds(r.edit("plan.md", "third", "3rd"), "Edited")
 	r.holds(write("fourth\n"), "has changed since you saw it")
-	r.call("read_file", "path", "plan.md")
+	r.call("move_file", "path", "plan.md", "new_path", "moved.md")
+	r.holds(r.call("write_file", "path", "moved.md", "content", "fourth\n"), "has changed since you saw it")
+	r.call("move_file", "path", "moved.md", "new_path", "plan.md")
+	for _, line := range []int{2, 1} {
+		r.call("read_file", "path", "plan.md", "offset", line, "limit", 1)
+		r.holds(write("fourth\n"), "has changed since you saw it")
+	}
+	r.call("read_file", "path", "plan.md", "offset", 2)
 	r.holds(write("fourth\nmine\n"), "Edited")
 }

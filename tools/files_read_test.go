@@ -159,11 +159,35 @@ func TestSearchFiles(t *testing.T) {
 	r.equal(search("main", "glob", "*.go"), "b.go:2:func main() {\n")
 	r.equal(search("main", "path", "out"), "out/c.js:1:main\n")
 	r.equal(search("absent"), "No matches.")
+	r.equal(search("main", "glob", "*.go, *.rs"), "b.go:2:func main() {\n")
+	r.equal(search("main", "glob", "a/"), "a/crlf.txt:1:main\na/wide.txt:1:main\n")
+	r.holds(search("main", "glob", "out/**"), "No file was searched")
+	r.put(".venv/.gitignore", "*\n")
+	r.put(".venv/lib/site.py", "venv")
+	r.equal(search("venv"), "No matches.")
+	r.equal(search("venv", "path", ".venv"), ".venv/lib/site.py:1:venv\n")
 	r.holds(search("main("), "as plain text", "b.go:2:")
 	r.holds(search("rare"), "min.js:1:…é", "érareé", "é…\n", "!\uFFFD")
 	r.holds(search("main", "path", "binary"), "binary file")
 	if plan := r.plan("search_files", "pattern", "main", "path", ".env"); !plan.Action.Paths[0].Secret || r.finish(plan) != ".env:1:main=1\n" {
 		t.Errorf("a secret file that is named should ask, and then be searched: %+v", plan.Action)
+	}
+}
+
+func TestAWorktreeHasItsRepositorysExcludes(t *testing.T) {
+	r := newFileRig(t, map[string]string{
+		".git": "gitdir: ../main/.git/worktrees/w\n", "../main/.git/worktrees/w/commondir": "../..\n", "../main/.git/info/exclude": "mine\n",
+		"mine": "x", "ours": "x",
+	})
+	r.equal(r.call("search_files", "pattern", "x"), "ours:1:x\n")
+}
+
+func TestWhatAnIgnoreFileIncludesIsProtected(t *testing.T) {
+	r := newFileRig(t, map[string]string{".clineignore": "!include lists/private.txt\r\n", "lists/private.txt": "vault/\n"})
+	for name, want := range map[string]bool{"lists/private.txt": true, "lists/other.txt": false} {
+		if got := r.plan("write_file", "path", name, "content", "").Action.Paths[0].Protected; got != want {
+			t.Errorf("%s: protected is %v", name, got)
+		}
 	}
 }
 

@@ -50,6 +50,8 @@ func TestAKillAtAnyMomentTearsNoFileAndLosesNoUndo(t *testing.T) {
 	version := func(n int) string { return strings.Repeat(fmt.Sprintf("%d %0999d\n", n, 0), 50) }
 	if root := os.Getenv("PILLION_TEST_WRITES_IN"); root != "" {
 		r := openFileRig(t, root, root+"/../state")
+		r.call("read_file", "path", "a", "limit", 25)
+		r.call("read_file", "path", "a", "offset", 26)
 		for n := 1; n < 10_000; n++ {
 			fmt.Println(r.call("write_file", "path", "a", "content", version(n)))
 		}

@@ -67,10 +67,10 @@ func (f *fileTools) read(ctx context.Context, call Call, path action.Path, args 
 		return Result{}, err
 	}
 	defer source.Close()
+	// Loaded before the page is read, so that a change in between counts as unseen.
+	var state workspace.State
 	if source.Size <= maxSightedSize {
-		if state, err := f.workspace.Load(path.Abs); err == nil {
-			f.seen.add(call.TaskID, path.Abs, state)
-		}
+		state, _ = f.workspace.Load(path.Abs)
 	}
 	raw := bufio.NewReader(workspace.WithContext(ctx, source))
 	head, _ := raw.Peek(512) // An error comes again with the next read.
@@ -92,7 +92,13 @@ func (f *fileTools) read(ctx context.Context, call Call, path action.Path, args 
 		return f.read(ctx, call, path, args)
 	}
 	page, err := f.readPage(lines, source, max(args.Offset, 1), cmp.Or(max(args.Limit, 0), defaultReadLines))
-	return Result{Text: page}, err
+	if err != nil {
+		return Result{}, err
+	}
+	if state.Kind == workspace.File {
+		f.seen.addPage(call.TaskID, path.Abs, state, page)
+	}
+	return Result{Text: page.String()}, nil
 }
 
 func readImage(name, kind string, source io.Reader, size int64) (Result, error) {
@@ -119,35 +125,39 @@ func readImage(name, kind string, source io.Reader, size int64) (Result, error) 
 type filePage struct {
 	lines strings.Builder
 	notes []string
-	// shown and passed are the numbers of the last line on the page and of the last that was read.
-	shown, passed int
+	// first and shown are the numbers of the page's first and last line, and passed that of the last that was read.
+	first, shown, passed int
+	// total is a lower bound for a file that is too large to count.
+	total int
 }
 
-func (f *fileTools) readPage(lines *bufio.Reader, source workspace.Source, first, limit int) (string, error) {
+func (f *fileTools) readPage(lines *bufio.Reader, source workspace.Source, first, limit int) (*filePage, error) {
 	skipped, err := text.SkipLines(lines, first-1)
-	page := &filePage{shown: skipped, passed: skipped}
+	page := &filePage{first: first, shown: skipped, passed: skipped}
 	if err == nil {
 		err = page.fill(lines, limit, f.workspace.Mask)
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if page.shown < first {
 		if skipped == 0 {
-			return "(The file is empty.)", nil
+			page.lines.WriteString("(The file is empty.)")
+			return page, nil
 		}
-		return "", fmt.Errorf("offset %d is past its end; it has %s", first, counted(skipped, "line"))
+		return nil, fmt.Errorf("offset %d is past its end; it has %s", first, counted(skipped, "line"))
 	}
 	toCount := math.MaxInt
 	if source.Size > maxCountedSize {
 		toCount = 1
 	}
 	rest, err := text.SkipLines(lines, toCount)
-	page.notePosition(first, page.passed+rest, source.Size)
+	page.total = page.passed + rest
+	page.notePosition(source.Size)
 	if source.Unsaved {
 		page.notes = append(page.notes, "This is the editor's text, with changes that are not saved.")
 	}
-	return page.String(), err
+	return page, err
 }
 
 func (p *filePage) fill(lines *bufio.Reader, limit int, mask func(string) string) error {
@@ -175,8 +185,8 @@ func (p *filePage) fill(lines *bufio.Reader, limit int, mask func(string) string
 	return nil
 }
 
-// notePosition takes total to be a lower bound for a file that is too large to count.
-func (p *filePage) notePosition(first, total int, size int64) {
+func (p *filePage) notePosition(size int64) {
+	first, total := p.first, p.total
 	whole := fmt.Sprint(total)
 	if size > maxCountedSize && total > p.shown {
 		whole = fmt.Sprintf("a file of %d MiB", size>>20)

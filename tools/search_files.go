@@ -80,6 +80,9 @@ func (f *fileTools) search(ctx context.Context, query workspace.Query) (string, 
 		fmt.Fprintf(&lines, "(The search is incomplete: %v.)\n", errSearchTimeout)
 	case err != nil:
 		return "", err
+	case !found.AnyChosen:
+		return "No file was searched: none there fits the glob, or ignore files hide them. " +
+			`A glob is like *.go or src/**/*.{ts,tsx}, with \[ for a bracket. To search what git ignores, name it in path.`, nil
 	case found.Lines == 0:
 		return "No matches.", nil
 	case shown < found.Lines:

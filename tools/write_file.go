@@ -31,8 +31,8 @@ func (f *fileTools) planWrite(call Call, path action.Path, content string) (Plan
 	if err != nil {
 		return Plan{}, err
 	}
-	if f.seen.outdated(call.TaskID, path.Abs, state) {
-		return Plan{}, fmt.Errorf("%s was not written: it has changed since you saw it, and those changes would be lost; read it again", f.name(path))
+	if f.seen.of(call.TaskID, path.Abs).outdated(state) {
+		return Plan{}, fmt.Errorf("%s was not written: it has changed since you saw it, and those changes would be lost; read all of it again, or use edit_file", f.name(path))
 	}
 	if content, err = text.Rewrite(file.content, content); err != nil {
 		return Plan{}, fmt.Errorf("%s was not written: %w", f.name(path), err)

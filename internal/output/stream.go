@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"sync"
-
-	"pillion/internal/secrets"
 )
 
 const (
@@ -19,14 +16,10 @@ const (
 	liveSize = 16 << 10
 )
 
-// terminalCodes colour text and move the cursor, which costs a model tokens and tells it nothing.
-var terminalCodes = regexp.MustCompile("\x1b(\\[[0-9;?]*[ -/]*[@-~]|\\][^\a\x1b\n]*(\a|\x1b\\\\)|\\([A-Z0-9])")
-
 // Stream takes a command's output, of any length, in flat memory. One goroutine writes and closes
 // it; any may take from it.
 type Stream struct {
 	io.WriteCloser
-	masker    *secrets.Masker
 	step      int64
 	diskLimit int64
 
@@ -46,8 +39,8 @@ func (s *Store) Stream(taskID string, step int64) (*Stream, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot store the output: %w", err)
 	}
-	stream := &Stream{masker: s.masker, step: step, diskLimit: DiskLimit, file: file}
-	stream.WriteCloser = s.masker.Writer(maskedWriter{stream})
+	stream := &Stream{step: step, diskLimit: DiskLimit, file: file}
+	stream.WriteCloser = &withoutCodes{out: s.masker.Writer(maskedWriter{stream})}
 	return stream, nil
 }
 
@@ -82,7 +75,7 @@ func (s *Stream) Live() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	end := completeLength(s.live)
-	text := s.clean(fromCharacter(s.live[:end]))
+	text := readable(fromCharacter(s.live[:end]))
 	s.live = s.live[:copy(s.live, s.live[end:])]
 	return text
 }
@@ -95,13 +88,13 @@ func (s *Stream) Take(size int) (shown, path string) {
 	kept, from := append(s.head, s.tail...), s.taken
 	s.head, s.tail, s.taken = nil, nil, s.size
 	if s.size-from <= int64(size) {
-		return s.clean(kept), ""
+		return readable(kept), ""
 	}
 	head, tail := kept[:size/4], kept[len(kept)-size*3/4:]
 	s.referred = true
 	head, tail = head[:completeLength(head)], fromCharacter(tail)
 	mark := s.gapMark(from+int64(len(head)), s.size-int64(len(tail)))
-	return s.clean(head) + "\n" + mark + "\n" + s.clean(tail), s.file.Name()
+	return readable(head) + "\n" + mark + "\n" + readable(tail), s.file.Name()
 }
 
 func (s *Stream) gapMark(from, to int64) string {
@@ -113,14 +106,6 @@ func (s *Stream) gapMark(from, to int64) string {
 		more = fmt.Sprintf(" For more, call %s, or give it a pattern.", readCall(s.step, from))
 	}
 	return fmt.Sprintf("[Output truncated: %d bytes left out here.%s]", to-from, lost+more)
-}
-
-func (s *Stream) clean(data []byte) string {
-	text := readable(data)
-	if stripped := terminalCodes.ReplaceAllString(text, ""); stripped != text {
-		return s.masker.Mask(stripped) // a colour may have split a secret
-	}
-	return text
 }
 
 // Release closes the stored file, and removes it unless Take has referred to it.

@@ -18,7 +18,7 @@ import (
 const loginLimit = 5 * time.Second
 
 // Finder finds programs. An editor started from a desktop often lacks the PATH that the user's shell
-// sets up, so a finder asks that shell, once and only after a miss. The zero value is ready to use.
+// sets up, so a finder asks that shell, once and only when it must. The zero value is ready to use.
 type Finder struct {
 	once  sync.Once
 	asked chan struct{}
@@ -43,7 +43,7 @@ func (f *Finder) LookPath(ctx context.Context, name, dir, path string) (Found, e
 	if program, ok := search(name, path); ok {
 		return Found{program, path}, nil
 	}
-	path = joinPaths(path, f.LoginPath(ctx))
+	path = f.WithLoginPath(ctx, path)
 	if program, ok := search(name, path); ok {
 		return Found{program, path}, nil
 	}
@@ -93,8 +93,8 @@ func joinPaths(first, second string) string {
 	return strings.Join(dirs, string(os.PathListSeparator))
 }
 
-// LoginPath returns the PATH of the user's login shell, or "" if it does not tell within 5 s.
-func (f *Finder) LoginPath(ctx context.Context) string {
+// WithLoginPath returns path followed by the PATH of the user's login shell, if that tells it within 5 s.
+func (f *Finder) WithLoginPath(ctx context.Context, path string) string {
 	f.once.Do(func() {
 		f.asked = make(chan struct{})
 		go func() {
@@ -104,9 +104,9 @@ func (f *Finder) LoginPath(ctx context.Context) string {
 	})
 	select {
 	case <-f.asked:
-		return f.login
+		return joinPaths(path, f.login)
 	case <-ctx.Done():
-		return ""
+		return path
 	}
 }
 

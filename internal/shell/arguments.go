@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -23,9 +24,10 @@ func Arguments(line string, dialect Dialect, dir string) (arguments []string, er
 	if err != nil {
 		return nil, err
 	}
+	home, _ := os.UserHomeDir() // Git's bash on Windows takes that where HOME is not set.
 	read := 0
 	config := &expand.Config{
-		Env: expand.ListEnviron("HOME="+os.Getenv("HOME"), "PWD="+dir),
+		Env: expand.ListEnviron("HOME="+cmp.Or(os.Getenv("HOME"), home), "PWD="+dir),
 		ReadDir2: func(folder string) ([]fs.DirEntry, error) {
 			if read++; read > maxFoldersRead {
 				return nil, errTooMany

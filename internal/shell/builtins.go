@@ -2,7 +2,6 @@ package shell
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -12,16 +11,8 @@ var activeBuiltins = strings.Fields(`. alias bg bind builtin caller chdir compge
 	enable eval exec export fc fg function getopts hash history jobs let local mapfile popd pushd read readarray readonly
 	select set shopt source suspend time trap typeset ulimit umask unalias unset [[ ! { }`)
 
-var otherBuiltins = strings.Fields(`: [ break cd command continue dirs echo exit false help kill printf pwd return shift
-	test times true type wait`)
-
 // storesCount finds printf's %n, which sets a variable.
 var storesCount = regexp.MustCompile(`%[^a-zA-Z]*[hjlLtz]*n`)
-
-// IsBuiltin reports whether the shell runs name itself.
-func IsBuiltin(name string) bool {
-	return slices.Contains(activeBuiltins, name) || slices.Contains(otherBuiltins, name)
-}
 
 // looksUp reports whether words only ask where a program is.
 func looksUp(words []string) bool {

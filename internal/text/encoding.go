@@ -18,6 +18,8 @@ const (
 	byteOrderMark = "\uFEFF"
 	// sniffLength is how far into a file a NUL makes it binary, as in git.
 	sniffLength = 8000
+	// ReaderSize is the size of a [bufio.Reader] that [NewReader] uses as it is, in place of a new one.
+	ReaderSize = 16 << 10
 )
 
 // ErrBinary marks content that is not text.
@@ -67,10 +69,10 @@ func (f Format) Encode(content string) []byte {
 
 // NewReader is Decode for a file of any size.
 func NewReader(file io.Reader) (*bufio.Reader, error) {
-	reader := bufio.NewReaderSize(file, 64<<10)
+	reader := bufio.NewReaderSize(file, ReaderSize)
 	head, _ := reader.Peek(sniffLength) // An error comes again with the first read.
 	if named := encodingOf(head); named != nil {
-		reader = bufio.NewReaderSize(named.NewDecoder().Reader(reader), 64<<10)
+		reader = bufio.NewReaderSize(named.NewDecoder().Reader(reader), ReaderSize)
 		head, _ = reader.Peek(sniffLength)
 	}
 	if IsBinary(head) {

@@ -31,14 +31,31 @@ func (s shift) apply(indent string) (string, bool) {
 }
 
 // findShift returns the one difference in indentation that all lines of old have from those of the file.
-func findShift(old, file []line) (shift, bool) {
+// Where several would explain it, the one that suits the replacement best wins.
+func findShift(old, file, replacement []line) (best shift, found bool) {
 	const two, four, eight = "  ", "    ", "        "
 	for _, units := range [][2]string{{"", ""}, {four, "\t"}, {two, "\t"}, {eight, "\t"}, {"\t", four}, {"\t", two}, {"\t", eight}} {
-		if candidate, ok := (shift{unit: units[0], fileUnit: units[1]}).fit(old, file); ok {
-			return candidate, true
+		candidate, ok := (shift{unit: units[0], fileUnit: units[1]}).fit(old, file)
+		if ok && (!found || candidate.strain(replacement) < best.strain(replacement)) {
+			best, found = candidate, true
 		}
 	}
-	return shift{}, false
+	return best, found
+}
+
+// strain counts what speaks against a shift: each line that it would push past the margin or give both tabs
+// and spaces, and less so its need for a prefix.
+func (s shift) strain(replacement []line) (count int) {
+	mixes := func(indent string) bool { return strings.Contains(indent, "\t") && strings.Contains(indent, "  ") }
+	for _, l := range replacement {
+		if indent, fits := s.apply(l.indent); l.body != "" && (!fits || mixes(indent) && !mixes(l.indent)) {
+			count += 2
+		}
+	}
+	if s.prefix != "" || s.filePrefix != "" {
+		count++
+	}
+	return count
 }
 
 // fit takes the prefixes from the first line, and checks them on all.
@@ -90,6 +107,9 @@ func (m match) withMargin(plain string) match {
 // indentedMatches finds whole lines that differ from old only by a uniform indentation and by spaces at their ends.
 func indentedMatches(plain, old, replacement string) []match {
 	old, wholeLines := strings.CutSuffix(old, "\n")
+	if wholeLines && replacement != "" && !strings.HasSuffix(replacement, "\n") {
+		replacement += "\n" // Lines stand for lines, and do not join the next.
+	}
 	wanted, lines := parseLines(old), parseLines(plain)
 	var matches []match
 	start := 0
@@ -120,11 +140,12 @@ func matchWindow(wanted, window []line, replacement string) (match, bool) {
 		}
 		length += l.length() + 1
 	}
-	found, ok := findShift(wanted, window)
+	lines := parseLines(replacement)
+	found, ok := findShift(wanted, window, lines)
 	if !ok {
 		return match{}, false
 	}
-	return match{end: length, replacement: found.reindent(wanted, window, parseLines(replacement))}, true
+	return match{end: length, replacement: found.reindent(wanted, window, lines)}, true
 }
 
 // reindent shifts the lines of a replacement. Those that repeat old at either end keep the file's own spaces.

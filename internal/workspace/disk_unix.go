@@ -61,7 +61,7 @@ func isAbandoned(path string) bool {
 	return unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil
 }
 
-func hasOtherNames(info fs.FileInfo) bool {
+func hasOtherNames(_ string, info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && stat.Nlink > 1
 }

@@ -42,7 +42,29 @@ func claim(*os.File) {}
 
 func isAbandoned(string) bool { return true }
 
-func hasOtherNames(fs.FileInfo) bool { return false }
+func hasOtherNames(path string, _ fs.FileInfo) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var info windows.ByHandleFileInformation
+	return windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &info) == nil && info.NumberOfLinks > 1
+}
 
-// inherit has nothing to do, since a new file gets its access list from its folder.
-func inherit(*os.File, string, fs.FileInfo) bool { return true }
+// inherit gives file the access list of the file at path, and reports whether it could.
+func inherit(file *os.File, path string, _ fs.FileInfo) bool {
+	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+	if err != nil || descriptor == nil {
+		return true // Some file systems have none.
+	}
+	list, _, err := descriptor.DACL()
+	if err != nil {
+		return true
+	}
+	parts := windows.SECURITY_INFORMATION(windows.DACL_SECURITY_INFORMATION)
+	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED != 0 {
+		parts |= windows.PROTECTED_DACL_SECURITY_INFORMATION
+	}
+	return windows.SetNamedSecurityInfo(file.Name(), windows.SE_FILE_OBJECT, parts, nil, nil, list, nil) == nil
+}

@@ -18,6 +18,13 @@ type Glob struct {
 // ParseGlob checks a pattern such as *.{ts,tsx} or src/**/*.go.
 func ParseGlob(pattern string) (glob Glob, err error) {
 	glob.pattern, glob.negated = strings.CutPrefix(pattern, "!")
+	// Models write a folder or a list as a person would.
+	if strings.HasSuffix(glob.pattern, "/") {
+		glob.pattern += "**"
+	}
+	if strings.Contains(glob.pattern, ",") && !strings.ContainsAny(glob.pattern, "{[") {
+		glob.pattern = "{" + strings.ReplaceAll(glob.pattern, ", ", ",") + "}"
+	}
 	glob.byPath = strings.Contains(glob.pattern, "/")
 	if glob.pattern = strings.TrimPrefix(glob.pattern, "./"); !doublestar.ValidatePattern(glob.pattern) {
 		return Glob{}, fmt.Errorf("%q is not a glob; write one like *.go, *.{ts,tsx} or src/**/*.py", pattern)

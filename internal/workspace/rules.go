@@ -29,6 +29,9 @@ func (r rules) hides(path string, isFolder bool) bool {
 	return r.git.Match(filepath.ToSlash(path), isFolder)
 }
 
+// hidesAllIn tries a made-up name, which shows a rule such as "build/*" or "*" that spares the folder itself.
+func (r rules) hidesAllIn(dir string) bool { return r.hides(filepath.Join(dir, "\x00"), false) }
+
 func (r rules) withBlocking(dir string) rules {
 	for i, name := range blockingNames() {
 		r.blocking[i] = addRules(r.blocking[i], dir, filepath.Join(dir, name), readBlocking)
@@ -46,8 +49,22 @@ func readBlocking(file string) string {
 		return "*"
 	}
 	return ignore.Generous(includeLine.ReplaceAllStringFunc(string(content), func(line string) string {
-		return readIfPossible(filepath.Join(filepath.Dir(file), strings.TrimSpace(strings.TrimPrefix(line, "!include"))))
+		return readIfPossible(includedFile(filepath.Dir(file), line))
 	}))
+}
+
+func includedFile(dir, line string) string {
+	return filepath.Join(dir, strings.TrimSpace(strings.TrimPrefix(line, "!include")))
+}
+
+// includedIn returns the files whose patterns the blocking files of a folder take over.
+func includedIn(dir string) (files []string) {
+	for _, name := range blockingNames() {
+		for _, line := range includeLine.FindAllString(readIfPossible(filepath.Join(dir, name)), -1) {
+			files = append(files, Real(includedFile(dir, line)))
+		}
+	}
+	return files
 }
 
 func readIfPossible(file string) string {
@@ -59,7 +76,7 @@ func readIfPossible(file string) string {
 func (r rules) withGit(dir string) rules {
 	if isRepository(dir) {
 		r.git = addRules(nil, dir, globalExcludesFile(), readIfPossible)
-		r.git = addRules(r.git, dir, filepath.Join(dir, ".git", "info", "exclude"), readIfPossible)
+		r.git = addRules(r.git, dir, filepath.Join(commonGitDir(dir), "info", "exclude"), readIfPossible)
 	}
 	r.git = addRules(r.git, dir, filepath.Join(dir, ".gitignore"), readIfPossible)
 	return r
@@ -77,6 +94,21 @@ func isRepository(dir string) bool {
 	return err == nil
 }
 
+// commonGitDir returns a repository's data, which a linked worktree or a submodule keeps elsewhere.
+func commonGitDir(top string) string {
+	follow := func(from, to string) string {
+		if to = strings.TrimSpace(to); filepath.IsAbs(to) {
+			return to
+		}
+		return filepath.Join(from, to)
+	}
+	dir := filepath.Join(top, ".git")
+	if named, isPointer := strings.CutPrefix(readIfPossible(dir), "gitdir:"); isPointer {
+		dir = follow(top, named)
+	}
+	return follow(dir, readIfPossible(filepath.Join(dir, "commondir")))
+}
+
 // globalExcludesFile returns core.excludesFile from the user's git config, or its default.
 func globalExcludesFile() string {
 	home, err := os.UserHomeDir()
@@ -89,7 +121,8 @@ func globalExcludesFile() string {
 	}
 	setting := regexp.MustCompile(`(?im)^\s*excludesfile\s*=\s*"?(~?)([^"\r\n#;]*[^"\s#;])`)
 	for _, file := range []string{filepath.Join(home, ".gitconfig"), filepath.Join(dir, "git", "config")} {
-		if found := setting.FindStringSubmatch(readIfPossible(file)); found != nil {
+		if all := setting.FindAllStringSubmatch(readIfPossible(file), -1); all != nil {
+			found := all[len(all)-1]
 			return filepath.Clean(strings.Replace(found[1], "~", home, 1) + found[2])
 		}
 	}
@@ -146,8 +179,7 @@ func (w *Workspace) rulesAbove(dir string) rules {
 		r = r.withBlocking(step)
 	}
 	for i, step := range steps[1:] {
-		// The made-up name shows a rule such as "build/*", which hides all in a folder but not the folder.
-		if r = r.withGit(steps[i]); r.hides(step, true) || step == dir && r.hides(filepath.Join(dir, "\x00"), false) {
+		if r = r.withGit(steps[i]); r.hides(step, true) || step == dir && r.hidesAllIn(dir) {
 			r.git = nil
 		}
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"pillion/internal/search"
 	"pillion/internal/text"
@@ -36,6 +38,8 @@ type Match struct {
 type Found struct {
 	Matches      []Match
 	Lines, Files int
+	// AnyChosen is false if the glob and the ignore files left no file to search.
+	AnyChosen bool
 }
 
 // searchRun is one search under way.
@@ -43,6 +47,8 @@ type searchRun struct {
 	Query
 	workspace *Workspace
 	unsaved   map[string]string
+
+	anyChosen atomic.Bool
 
 	mu    sync.Mutex
 	found Found
@@ -58,6 +64,7 @@ func (w *Workspace) Search(ctx context.Context, query Query) (Found, error) {
 		err = errors.Join(err, run.searchPath(ctx, path))
 	}
 	run.trim()
+	run.found.AnyChosen = run.anyChosen.Load()
 	return run.found, err
 }
 
@@ -69,6 +76,7 @@ func (r *searchRun) searchPath(ctx context.Context, path string) error {
 		return err
 	}
 	defer source.Close()
+	r.anyChosen.Store(true)
 	decoded, err := text.NewReader(WithContext(ctx, source))
 	if err != nil {
 		return err
@@ -78,10 +86,11 @@ func (r *searchRun) searchPath(ctx context.Context, path string) error {
 
 func (r *searchRun) searchFolder(ctx context.Context, dir string) error {
 	newVisitor := func() func(Entry) bool {
-		scanner := r.Pattern.NewScanner()
+		scanner, buffer := r.Pattern.NewScanner(), bufio.NewReaderSize(nil, text.ReaderSize)
 		return func(entry Entry) bool {
 			if entry.Type.IsRegular() && r.workspace.chooses(r.Glob, dir, entry.Path) && !r.workspace.HasSecretName(entry.Path) {
-				r.searchFile(ctx, scanner, entry.Path)
+				r.anyChosen.Store(true)
+				r.searchFile(ctx, scanner, buffer, entry.Path)
 			}
 			return true
 		}
@@ -96,7 +105,7 @@ func (r *searchRun) searchFolder(ctx context.Context, dir string) error {
 }
 
 // searchFile passes over a file that cannot be read, as it does over binary files and private keys.
-func (r *searchRun) searchFile(ctx context.Context, scanner *search.Scanner, path string) {
+func (r *searchRun) searchFile(ctx context.Context, scanner *search.Scanner, buffer *bufio.Reader, path string) {
 	searchable := func(head []byte) bool { return !text.IsBinary(head) && !IsPrivateKey(head) }
 	if content, ok := r.unsaved[path]; ok {
 		_ = r.scan(scanner, path, strings.NewReader(content), searchable)
@@ -107,20 +116,9 @@ func (r *searchRun) searchFile(ctx context.Context, scanner *search.Scanner, pat
 		return
 	}
 	defer file.Close()
-	source := WithContext(ctx, file)
-	var undecoded []byte
-	_ = r.scan(scanner, path, source, func(head []byte) bool {
-		// Only these bytes can begin a byte order mark. All other files are spared the decoder's copy.
-		if len(head) > 0 && head[0] >= 0xEF {
-			undecoded = slices.Clone(head)
-			return false
-		}
-		return searchable(head)
-	})
-	if undecoded != nil {
-		if decoded, err := text.NewReader(io.MultiReader(strings.NewReader(string(undecoded)), source)); err == nil {
-			_ = r.scan(scanner, path, decoded, searchable)
-		}
+	buffer.Reset(WithContext(ctx, file))
+	if decoded, err := text.NewReader(buffer); err == nil {
+		_ = r.scan(scanner, path, decoded, searchable)
 	}
 }
 

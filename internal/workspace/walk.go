@@ -20,12 +20,14 @@ type Entry struct {
 	Type fs.FileMode
 	// rules are those of the folder above.
 	rules *rules
+	// named marks a folder that was asked for by itself, and so is to be looked into whatever git makes of it.
+	named bool
 }
 
 // Folder returns the entry at which to start listing or walking a resolved path.
 func (w *Workspace) Folder(path string) Entry {
 	above := w.rulesAbove(path)
-	return Entry{Path: path, Type: fs.ModeDir, rules: &above}
+	return Entry{Path: path, Type: fs.ModeDir, rules: &above, named: !slices.Contains(w.roots, path)}
 }
 
 // List returns what a folder holds, in no order, and how many more entries ignore files hide.
@@ -37,6 +39,9 @@ func (e Entry) List() (entries []Entry, hidden int, err error) {
 	inner := e.rules
 	if slices.ContainsFunc(all, changesRules) {
 		extended := inner.withBlocking(e.Path).withGit(e.Path)
+		if e.named && extended.hidesAllIn(e.Path) {
+			extended.git = nil
+		}
 		inner = &extended
 	}
 	prefix := strings.TrimSuffix(e.Path, string(filepath.Separator)) + string(filepath.Separator)

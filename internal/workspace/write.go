@@ -29,7 +29,7 @@ func tempName() string { return tempPrefix + rand.Text() + tempSuffix }
 func writeFile(path string, state State) error {
 	old, err := os.Lstat(path)
 	exists := err == nil
-	if exists && hasOtherNames(old) {
+	if exists && hasOtherNames(path, old) {
 		return overwrite(path, state.Data)
 	}
 	mode, initial := state.Mode, fs.FileMode(0o600)
