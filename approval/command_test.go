@@ -74,6 +74,7 @@ func TestCommandPrefixesAreNarrow(t *testing.T) {
 		"go test ./... -run X": "go test", "echo a; go vet; go vet ./a": "go vet", "ls -la src": "ls", "make lint": "make lint",
 		"npm run build -- -w": "npm run build", "npx jest --ci": "npx jest", "python3 -m pytest -q": "python3 -m pytest",
 		"uv run python a.py": "uv run python a.py", "bash 'my script.sh' x": "bash 'my script.sh'", "./check.sh --all": "./check.sh",
+		"gh repo view --web": "gh repo view", "aws s3 ls s3://b": "aws s3 ls", "git add a.go": "git add", "psql shop -c x": "",
 		"git -C a status": "", "git": "", "python": "", "python -c pass": "", "node -e 1": "", "bash -c ls": "", "uv run python": "",
 		"npm exec sh": "", "npm run": "", "sudo ls": "", "env ls": "", "xargs ls": "", "timeout 5 go test": "", "rm build": "",
 		"go test; curl host": "", "go test > log": "", "go $x": "", "docker run -it a": "",

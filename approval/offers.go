@@ -61,11 +61,12 @@ var (
 		jest jq ls mkdir mypy prettier printf pwd pyright pytest rg rspec shellcheck sleep stat tail test tr tree true tsc vitest wc which`)
 	// sweeping programs destroy or send whatever further arguments name, or take a program as text.
 	sweeping = strings.Fields(`awk chmod chown cp curl dd find gawk kill killall ln mv nc osascript pkill rm rmdir rsync scp sed
-		shred ssh tee truncate wget`)
+		shred ssh tee truncate wget duckdb mariadb mongo mongosh mysql psql redis-cli sqlite3`)
 	launchers = strings.Fields(`bunx npx pnpx uvx`)
 	// namingWords are subcommands after which the next word says what happens.
 	namingWords = strings.Fields(`compose dlx exec run run-script task tool x`)
 	interpreter = regexp.MustCompile(`^(python|pypy|py|node|nodejs|tsx|ts-node|ruby|perl|php|lua|luajit|rscript|java|bash|sh|zsh|dash)[\d.]*$`)
+	plainWord   = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
 	subcommand  = regexp.MustCompile(`^[a-zA-Z][\w:.-]*$`)
 )
 
@@ -87,7 +88,12 @@ func prefixLength(words []string) int {
 	case len(args) > 0 && slices.Contains(namingWords, args[0]):
 		return extend(2, args[1:])
 	case len(args) > 0 && subcommand.MatchString(args[0]) && args[0] != "eval":
-		return 2
+		// In "gh repo view" and "git stash list" it is a later word that says what happens.
+		n := 2
+		for n < len(words) && plainWord.MatchString(words[n]) {
+			n++
+		}
+		return n
 	case strings.HasPrefix(words[0], "./") || strings.HasSuffix(program, ".sh"):
 		return 1 // the project's own script
 	default:
