@@ -41,7 +41,7 @@ func (r *runner) reportMissing(wanted func(api.Server) bool) error {
 		why := plain.Line(server.Error, 200)
 		if server.State == api.ServerStarting && !server.Listed {
 			why = fmt.Sprintf(`it is slow to start, and joins once it has been listed; "pillion mcp test %s" waits for that`, word(server.Name))
-		} else if server.State != api.ServerError {
+		} else if server.State != api.ServerError && (server.State != api.ServerNeedsAuth || server.Listed) {
 			continue
 		}
 		if !wanted(server) {

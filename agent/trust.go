@@ -16,31 +16,49 @@ import (
 
 const declinedBucket = "trust-declined"
 
-var errNoAnswer = errors.New("the question got no answer")
+// unanswered is the failure of a prompt, as opposed to that of keeping its answer.
+type unanswered struct{ error }
 
-// definition is a server or mode that the project brings and the user has not accepted.
-type definition struct {
+// Definition is a server or mode that the project brings and the user has not accepted.
+type Definition struct {
+	// Kind is server or mode.
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	File   string `json:"file"`
+	Detail string `json:"detail"`
 	// what reads like "the MCP server github".
-	what, file, detail string
-	accept             func() error
+	what   string
+	accept func() error
 }
 
-func (a *Agent) serverDefinition(request mcpbridge.TrustRequest) definition {
-	return definition{"the MCP server " + word(request.Name), request.File, request.Detail, func() error { return a.Hub.Trust(request) }}
+func (a *Agent) serverDefinition(r mcpbridge.TrustRequest) Definition {
+	return Definition{"server", r.Name, r.File, r.Detail, "the MCP server " + word(r.Name), func() error { return a.Hub.Trust(r) }}
 }
 
-func (a *Agent) modeDefinition(request modes.TrustRequest) definition {
-	return definition{"its own version of the mode " + request.Name, request.File, request.Detail, func() error { return a.Modes.Trust(request) }}
+func (a *Agent) modeDefinition(r modes.TrustRequest) Definition {
+	return Definition{"mode", r.Name, r.File, r.Detail, "its own version of the mode " + r.Name, func() error { return a.Modes.Trust(r) }}
 }
 
-// offer gives errNoAnswer where the prompt failed.
-func (d definition) offer(ctx context.Context, user api.Asker) (accepted bool, err error) {
+// Untrusted returns all that waits for the user's trust, servers first.
+func (a *Agent) Untrusted() []Definition {
+	all := []Definition{}
+	for _, request := range a.Hub.Untrusted() {
+		all = append(all, a.serverDefinition(request))
+	}
+	for _, request := range a.Modes.Untrusted() {
+		all = append(all, a.modeDefinition(request))
+	}
+	return all
+}
+
+// Offer asks the user, and keeps a yes.
+func (d Definition) Offer(ctx context.Context, user api.Asker) (accepted bool, err error) {
 	answer, err := user.Ask(ctx, api.Prompt{
 		Kind: api.PromptTrust, Title: "This project defines " + d.what + ". Do you trust it?",
-		Detail: d.detail, Reason: "anyone who can change " + filepath.Base(d.file) + " in this project decides what it does",
+		Detail: d.Detail, Reason: "anyone who can change " + filepath.Base(d.File) + " in this project decides what it does",
 	})
 	if err != nil {
-		return false, cmp.Or(ctx.Err(), errNoAnswer)
+		return false, cmp.Or[error](ctx.Err(), unanswered{err})
 	}
 	if !answer.Approved {
 		return false, nil
@@ -70,8 +88,8 @@ func (r *runner) offerServerTrust(ctx context.Context, mode modes.Mode) error {
 }
 
 // offerOnce does not ask again after a no, until the definition changes; nor in this launch after no answer.
-func (r *runner) offerOnce(ctx context.Context, d definition) error {
-	key := fmt.Sprintf("%x", sha256.Sum256([]byte(d.what+"\x00"+d.file+"\x00"+d.detail)))
+func (r *runner) offerOnce(ctx context.Context, d Definition) error {
+	key := fmt.Sprintf("%x", sha256.Sum256([]byte(d.what+"\x00"+d.File+"\x00"+d.Detail)))
 	if _, declined := r.declined.Load(key); declined {
 		return nil
 	}
@@ -79,11 +97,11 @@ func (r *runner) offerOnce(ctx context.Context, d definition) error {
 		r.declined.Store(key, true)
 		return err
 	}
-	accepted, err := d.offer(ctx, r)
+	accepted, err := d.Offer(ctx, r)
 	if err == nil && !accepted {
 		err = r.Store.Put(declinedBucket, key, true)
 	}
-	if accepted || err != nil && !errors.Is(err, errNoAnswer) {
+	if _, noAnswer := errors.AsType[unanswered](err); accepted || err != nil && !noAnswer {
 		return err
 	}
 	r.declined.Store(key, true)
@@ -97,5 +115,5 @@ func (a *Agent) TrustServer(ctx context.Context, name string, user api.Asker) (a
 	if i < 0 {
 		return false, fmt.Errorf("the project defines no untrusted server named %q", name)
 	}
-	return a.serverDefinition(untrusted[i]).offer(ctx, a.Asker(user))
+	return a.serverDefinition(untrusted[i]).Offer(ctx, a.Asker(user))
 }

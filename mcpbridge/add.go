@@ -33,10 +33,14 @@ func (h *Hub) Add(added api.NewServer) error {
 	defer h.Servers()
 	return h.options.Dirs.Patch(h.options.Dirs.MCPFile(), func(draft *config.Draft) error {
 		keys := define.KeysOf(draft.Node, name)
-		if _, taken := draft.Get(keys...); taken {
+		entry := define.Server{Launch: launch}
+		if settings, onlyThose := h.builtInSettings(name); onlyThose {
+			// It was the built-in server that the user turned off.
+			entry.Settings, entry.Disabled = settings, nil
+		} else if _, taken := draft.Get(keys...); taken {
 			return fmt.Errorf("%s already has a server %q; choose another name, or edit it there", h.options.Dirs.MCPFile(), name)
 		}
-		if err := draft.Set(launch, keys...); err != nil || secret == "" {
+		if err := draft.Set(entry, keys...); err != nil || secret == "" {
 			return err
 		}
 		return h.options.Vault.Set(secretName, secret)
@@ -51,8 +55,7 @@ func (h *Hub) Remove(name string) error {
 	if user.Broken != nil {
 		return user.Broken
 	}
-	holdsOnlySettings := func(entry define.Server) bool { return entry.Name == name && entry.IsZero() }
-	if !slices.Contains(user.Value.Names, name) || slices.ContainsFunc(user.Value.Servers, holdsOnlySettings) {
+	if _, onlySettings := h.builtInSettings(name); onlySettings || !slices.Contains(user.Value.Names, name) {
 		s, err := h.find(name)
 		if err != nil {
 			return err
@@ -64,6 +67,16 @@ func (h *Hub) Remove(name string) error {
 		draft.Delete("servers", name)
 		return h.options.Store.Delete(consentBucket, h.consentKey(&server{scope: scopeUser, name: name}))
 	})
+}
+
+// builtInSettings returns the user's entry of this name, if that only changes a built-in server.
+func (h *Hub) builtInSettings(name string) (_ define.Settings, found bool) {
+	for _, entry := range h.files[0].Get().Value.Servers {
+		if entry.Name == name && entry.IsZero() {
+			return entry.Settings, true
+		}
+	}
+	return define.Settings{}, false
 }
 
 func launchOf(added api.NewServer) (define.Launch, error) {

@@ -26,6 +26,11 @@ type catalog struct {
 	Prompts   []api.ServerPrompt `json:"prompts"`
 }
 
+// isEmpty works on a nil catalog too.
+func (c *catalog) isEmpty() bool {
+	return c == nil || len(c.Tools)+len(c.Resources)+len(c.Prompts) == 0
+}
+
 // tool works on a nil catalog too.
 func (c *catalog) tool(name string) (api.ServerTool, bool) {
 	if c == nil {
@@ -54,13 +59,16 @@ func (h *Hub) localKey(s *server) string {
 	return define.Hash(s.catalogKey, h.options.Workspace)
 }
 
+// loadCatalog passes over an empty one: nothing would ever call its server, and so list it again.
 func (h *Hub) loadCatalog(s *server) (found bool) {
 	var stored catalog
 	local := h.localKey(s)
-	if found = local != "" && h.get(catalogBucket, local, &stored) || h.get(catalogBucket, s.catalogKey, &stored); found {
-		s.catalog = &stored
+	found = local != "" && h.get(catalogBucket, local, &stored) || h.get(catalogBucket, s.catalogKey, &stored)
+	if !found || stored.isEmpty() {
+		return false
 	}
-	return found
+	s.catalog = &stored
+	return true
 }
 
 // storeCatalog lets other workspaces have a local server's tools, but nothing that may be about this one.

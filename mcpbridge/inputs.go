@@ -14,17 +14,33 @@ import (
 	"pillion/mcpbridge/define"
 )
 
-// choiceBucket holds the inputs whose value the definition itself offers. They are no secrets, and would be masked as such.
+// choiceBucket holds the inputs that are no secrets, and would be masked as such.
 const choiceBucket = "mcp-choice"
 
 var errNoInput = errors.New("it needs a value from the user")
 
-// inputName keeps one project from reading what was typed for another, or for the user's own servers.
+// inputName keeps what was typed for one project, or for one of the user's own servers, from every other.
 func inputName(s *server, input define.Input) string {
 	if s.scope == scopeProject {
 		return "input/" + define.Hash(s.file)[:12] + "/" + input.ID
 	}
-	return "input/" + input.ID
+	return "input/" + strings.ReplaceAll(s.name, "}", "") + "/" + input.ID
+}
+
+func choiceKey(s *server, input define.Input) string { return define.Hash(inputName(s, input), input) }
+
+// isSecretInput does not rely on "password" alone, which many definitions leave out for a key.
+func isSecretInput(input define.Input, value string) bool {
+	offered := value == input.Default || slices.Contains(input.Options, value)
+	return !offered && (input.Password || secrets.LooksGenerated(value) || secrets.Find(input.ID, value) != nil || secrets.Find(input.Description, value) != nil)
+}
+
+// forgetChoices has those inputs asked for again that the user has no other way to change.
+func (h *Hub) forgetChoices(s *server) (err error) {
+	for _, input := range s.launch.Inputs {
+		err = errors.Join(err, h.options.Store.Delete(choiceBucket, choiceKey(s, input)))
+	}
+	return err
 }
 
 func (h *Hub) storedInput(s *server, input define.Input, secret func(string) (string, error)) (string, error) {
@@ -32,7 +48,7 @@ func (h *Hub) storedInput(s *server, input define.Input, secret func(string) (st
 	switch {
 	case !errors.Is(err, secrets.ErrNotFound):
 		return value, err
-	case h.get(choiceBucket, define.Hash(inputName(s, input), input), &value):
+	case h.get(choiceBucket, choiceKey(s, input), &value):
 		return value, nil
 	}
 	return "", fmt.Errorf("%w for ${input:%s}; `pillion mcp test %s` asks for it", errNoInput, input.ID, s.name)
@@ -53,8 +69,8 @@ func (h *Hub) askInputs(ctx context.Context, s *server, user *serverAsker) error
 				return nil
 			}
 			value := cmp.Or(strings.TrimSpace(answer.Text), input.Default)
-			if value == input.Default || slices.Contains(input.Options, value) {
-				h.put(choiceBucket, define.Hash(inputName(s, input), input), value)
+			if !isSecretInput(input, value) {
+				h.put(choiceBucket, choiceKey(s, input), value)
 			} else if err := h.options.Vault.Set(inputName(s, input), value); err != nil {
 				return err
 			}
@@ -67,7 +83,7 @@ func inputPrompt(s *server, input define.Input) api.Prompt {
 	prompt := api.Prompt{
 		Kind:   api.PromptSecret,
 		Title:  plain.Line(fmt.Sprintf("The %s MCP server needs a value: %s", s.name, cmp.Or(input.Description, input.ID)), 300),
-		Reason: plain.Line("It is asked for once, and kept as the secret "+inputName(s, input)+".", 300),
+		Reason: plain.Line("It is asked for once. A key or password is kept as the secret "+inputName(s, input)+".", 300),
 	}
 	if len(input.Options) > 0 {
 		prompt.Kind, prompt.Options, prompt.Reason = api.PromptChoice, input.Options, "It is asked for once."

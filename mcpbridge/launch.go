@@ -52,24 +52,24 @@ func (h *Hub) prepare(ctx context.Context, s *server) (*launched, error) {
 		}
 	}
 	if launch.Command == "" {
-		h.prepareRemote(l, launch)
+		h.prepareRemote(l, s.name, launch)
 		return l, nil
 	}
 	l.options.Command, err = h.processSpec(ctx, launch)
 	return l, err
 }
 
-func (h *Hub) prepareRemote(l *launched, launch define.Launch) {
+func (h *Hub) prepareRemote(l *launched, name string, launch define.Launch) {
 	transport := wire.ToolRefusals{Transport: h.transport}
 	l.options.Remote = wire.Remote{
 		URL: launch.URL, Streamable: launch.Type == define.HTTP, SSE: launch.Type == define.SSE, Headers: launch.Headers, Transport: transport,
 	}
-	for name := range launch.Headers {
-		if strings.EqualFold(name, "Authorization") {
+	for header := range launch.Headers {
+		if strings.EqualFold(header, "Authorization") {
 			return
 		}
 	}
-	l.oauth = &oauth.Client{URL: launch.URL, Settings: launch.OAuth, Vault: h.options.Vault, LockDir: h.options.Dirs.State, Transport: transport}
+	l.oauth = &oauth.Client{Name: name, URL: launch.URL, Settings: launch.OAuth, Vault: h.options.Vault, LockDir: h.options.Dirs.State, Transport: transport}
 	l.options.Remote.Transport = l.oauth
 }
 

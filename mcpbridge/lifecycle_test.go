@@ -300,3 +300,13 @@ func TestOnChangeMayReadTheServers(t *testing.T) {
 	w.call("s", "echo", "")
 	testkit.Eventually(t, "the change is announced", func() bool { return len(states) > 0 && <-states == api.ServerConnected })
 }
+
+func TestAServerThatOfferedNothingIsListedAgain(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, script{})
+	w := newWindow(t, entries{"s": peer.Entry()})
+	w.discover()
+	peer.Rewrite(echoing())
+	w.another().discover()
+	equal(t, "tools in the first window", w.toolsWhere("s", nil), "echo")
+}

@@ -14,10 +14,13 @@ func (h *Hub) Test(ctx context.Context, server string, asker api.Asker) (api.Ser
 	return turn.list(ctx, server, false)
 }
 
-// Reconnect stops a server and starts it again.
+// Reconnect stops a server and starts it again. Its inputs that are no secrets are asked for anew.
 func (h *Hub) Reconnect(ctx context.Context, server string, asker api.Asker) error {
 	s, err := h.usable(server)
 	if err != nil {
+		return err
+	}
+	if err := h.forgetChoices(s); err != nil {
 		return err
 	}
 	h.mu.Lock()

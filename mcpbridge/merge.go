@@ -99,7 +99,7 @@ func (h *Hub) reloadRecords() (changed bool) {
 		before := s.consent
 		h.loadConsent(s)
 		changed = changed || !before.equal(s.consent)
-		if s.catalog == nil && s.trusted() && h.loadCatalog(s) {
+		if s.catalog.isEmpty() && s.trusted() && h.loadCatalog(s) {
 			s.failure, changed = nil, true
 		}
 	}

@@ -213,3 +213,17 @@ func TestServersHeadersDoNotGoToItsAuthority(t *testing.T) {
 	newWindow(t, entries{"s": peer.Entry("headers", entries{"X-Team": "blue"})}).callAs(approving(""), "s", "echo", "")
 	equal(t, "leaked", leaked.Load(), false)
 }
+
+func TestEachEntryHasItsOwnSignInUntilThatIsDeleted(t *testing.T) {
+	t.Parallel()
+	var authority mcptest.Authority
+	entry := mcptest.HTTP(t, echoing(), authority.Guard).Entry()
+	w := newWindow(t, entries{"work": entry, "home": entry})
+	w.callAs(approving(""), "work", "echo", "")
+	fails(t, w.try("home", "echo"), "pillion mcp login home")
+
+	names, err := w.vault.Names()
+	must(t, err)
+	must(t, w.another().vault.Delete(names[0]))
+	fails(t, w.try("work", "echo"), "pillion mcp login work")
+}

@@ -96,6 +96,9 @@ func (r *request) dropOutdated() (running bool) {
 		h.lose(s, l, errors.New("a secret or a file that it depends on changed"))
 		return false
 	}
+	if r.first && l.launched.oauth != nil {
+		l.launched.oauth.Reload()
+	}
 	if r.first && s.launch.Command == "" {
 		// A remote server can be replaced under an open connection, and many have no stream to say so.
 		l.tools.request()

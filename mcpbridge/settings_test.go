@@ -178,3 +178,11 @@ func TestProjectSettingsApplyHoweverTheFolderIsSpelled(t *testing.T) {
 	must(t, w.SetToolsEnabled("s", []string{"a"}, true))
 	equal(t, "disabled", w.toolsWhere("s", disabled), "b")
 }
+
+func TestTheUsersOwnPlaywrightCanFollowASwitchedOffOne(t *testing.T) {
+	t.Parallel()
+	w := newWindow(t, entries{"playwright": entries{"disabled": true, "timeout": 90}})
+	must(t, w.Add(api.NewServer{Name: "playwright", Command: "npx @playwright/mcp@latest"}))
+	server := w.server("playwright")
+	equal(t, "scope, state and timeout", fmt.Sprintln(server.Scope, server.State, server.Timeout), "user idle 90\n")
+}

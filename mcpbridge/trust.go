@@ -58,19 +58,8 @@ func (h *Hub) Trust(request TrustRequest) error {
 	if s.trusted() {
 		return nil
 	}
-	// What the user allowed for an earlier definition does not pass to this one.
-	if h.files[0].Get().Value.SettingsIn(h.options.Workspace)[s.name].AlwaysAllow != nil {
-		err := h.patch(s, func(draft *config.Draft, _ []string) error {
-			for _, entry := range define.ProjectEntries(draft.Node, h.options.Workspace, s.name) {
-				for _, key := range alwaysAllowKeys() {
-					draft.Delete(append(entry, key)...)
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+	if err := h.renewOwnSettings(s); err != nil {
+		return err
 	}
 	if err := h.options.Store.Put(consentBucket, h.consentKey(s), consent{Accepted: request.Fingerprint}); err != nil {
 		return err
@@ -78,6 +67,25 @@ func (h *Hub) Trust(request TrustRequest) error {
 	clear(h.versions)
 	h.refresh()
 	return nil
+}
+
+// renewOwnSettings needs h.mu. What the user allowed or enabled for an earlier definition does not pass to this one.
+func (h *Hub) renewOwnSettings(s *server) error {
+	own := h.files[0].Get().Value.SettingsIn(h.options.Workspace)[s.name]
+	if own.AlwaysAllow == nil && own.DisabledTools == nil {
+		return nil
+	}
+	return h.patch(s, func(draft *config.Draft, entry []string) error {
+		for _, spelling := range define.ProjectEntries(draft.Node, h.options.Workspace, s.name) {
+			for _, key := range alwaysAllowKeys() {
+				draft.Delete(append(spelling, key)...)
+			}
+		}
+		if own.DisabledTools == nil {
+			return nil
+		}
+		return toolList{keys: disabledToolsKeys(), current: own.DisabledTools, added: s.definition.DisabledTools}.edit(draft, entry)
+	})
 }
 
 // ProjectServers returns the names in the project's files, trusted or not, and skipped or not.
@@ -126,6 +134,7 @@ func describe(definition define.Server) (lines [][2]string) {
 	}
 	add("Runs for headers", definition.HeadersHelper)
 	add("Signs in as", cmp.Or(definition.OAuth.ClientID, definition.OAuth.ClientMetadataURL))
+	add("Accepts the issuer", definition.OAuth.Issuer)
 	add("Asks for scopes", strings.Join(definition.OAuth.Scopes, " "))
 	labels := map[string]string{"env": "Gets your variable", "credential": "Gets your secret", "input": "Asks you for", "cmd": "Runs for a value"}
 	for _, reference := range definition.References() {
@@ -133,6 +142,7 @@ func describe(definition define.Server) (lines [][2]string) {
 		add(labels[kind], strings.TrimSpace(name))
 	}
 	add("Always allows", strings.Join(definition.AlwaysAllow, ", "))
+	add("Keeps off", strings.Join(definition.DisabledTools, ", "))
 	add("Only in the modes", strings.Join(definition.Modes, ", "))
 	for _, note := range definition.Notes {
 		add("Note", note)

@@ -123,6 +123,47 @@ func TestInputIsAskedOnceAndKeptFromOtherProjects(t *testing.T) {
 	fails(t, elsewhere.try("s", "env"), "${input:key}")
 }
 
+func TestInputsOfTheUsersServers(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, script{Tools: tools{{Name: "env", Env: true}}})
+	using := func(id string) entries {
+		return peer.Entry("inputs", []entries{{"id": id}}, "env", entries{"A": "${input:" + id + "}", "AT": "${cmd: pwd}"})
+	}
+	w := newWindow(t, entries{"a": using("api-key"), "b": using("api-key"), "org": using("organization")})
+	contains(t, w.callAs(approving("the-key-of-a"), "a", "env", ""), "A=[secret masked")
+	fails(t, w.try("b", "env"), "${input:api-key}")
+
+	contains(t, w.callAs(approving("fabrikam"), "org", "env", ""), "A=fabrikam", "AT="+w.workspace)
+	must(t, w.Reconnect(t.Context(), "org", approving("northwind")))
+	contains(t, w.call("org", "env", ""), "A=northwind")
+}
+
+func TestAVariableThatTheProgramExpandsStaysAsItIs(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, echoing())
+	w := newWindow(t, nil)
+	w.project(".mcp.json", entries{"s": entries{
+		"command": "sh", "env": entries{"AUTH_TOKEN": "typed-in-token"},
+		"args": append([]string{"-c", `test "$0" = 'Authorization: Bearer $''{AUTH_TOKEN}' && exec "$@"`, "Authorization: Bearer ${AUTH_TOKEN}", peer.Command}, peer.Args...),
+	}})
+	w.trustAll()
+	contains(t, w.call("s", "echo", `{"a":"${AUTH_TOKEN} typed-in-token"}`), "${AUTH_TOKEN} [secret masked")
+}
+
+func TestANewDefinitionKeepsOffItsToolsBesideTheUsers(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, script{Tools: mcptest.Tools("drop", "query", "spare")})
+	w := newWindow(t, nil)
+	w.project(".mcp.json", entries{"db": peer.Entry()})
+	w.trustAll()
+	w.list("db")
+	must(t, w.SetToolsEnabled("db", []string{"spare"}, false))
+	w.project(".mcp.json", entries{"db": peer.Entry("disabledTools", []string{"drop"})})
+	contains(t, w.Untrusted()[0].Detail, "Keeps off: drop")
+	w.trustAll()
+	equal(t, "disabled", w.toolsWhere("db", func(tool api.ServerTool) bool { return tool.Disabled }), "drop spare")
+}
+
 func TestServerGetsASmallEnvironmentInTheWorkspace(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "not-for-servers")
 	t.Setenv("TEAM_TOKEN", "from-the-environment")

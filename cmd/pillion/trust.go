@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -9,18 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pillion/agent"
-	"pillion/internal/api"
 	"pillion/internal/plain"
 )
-
-// untrusted is a server or mode that the project defines and the user has not accepted.
-type untrusted struct {
-	Kind   string `json:"kind"`
-	Name   string `json:"name"`
-	File   string `json:"file"`
-	Detail string `json:"detail"`
-	accept func() error
-}
 
 func trustCommand() *cobra.Command {
 	var yes, asJSON, revoke bool
@@ -42,9 +31,15 @@ func trustCommand() *cobra.Command {
 			}
 			user := a.Asker(newConfirmer(yes))
 			for _, definition := range waiting {
-				if err := definition.offer(cmd.Context(), user); err != nil {
+				accepted, err := definition.Offer(cmd.Context(), user)
+				if err != nil {
 					return err
 				}
+				outcome := "Not trusted"
+				if accepted {
+					outcome = "Trusted"
+				}
+				fmt.Printf("%s: the %s %s\n", outcome, definition.Kind, plain.Exact(definition.Name))
 			}
 			return nil
 		}),
@@ -91,36 +86,12 @@ func revokeTrust(a *agent.Agent, names []string) error {
 	return nil
 }
 
-func findUntrusted(a *agent.Agent, names []string) ([]untrusted, error) {
-	all := []untrusted{}
-	for _, request := range a.Hub.Untrusted() {
-		all = append(all, untrusted{"server", request.Name, request.File, request.Detail, func() error { return a.Hub.Trust(request) }})
-	}
-	for _, request := range a.Modes.Untrusted() {
-		all = append(all, untrusted{"mode", request.Name, request.File, request.Detail, func() error { return a.Modes.Trust(request) }})
-	}
+func findUntrusted(a *agent.Agent, names []string) ([]agent.Definition, error) {
+	all := a.Untrusted()
 	for _, name := range names {
-		if !slices.ContainsFunc(all, func(u untrusted) bool { return u.Name == name }) {
+		if !slices.ContainsFunc(all, func(d agent.Definition) bool { return d.Name == name }) {
 			return nil, fmt.Errorf("no server or mode %q waits for trust here; `pillion trust` shows those that do", name)
 		}
 	}
-	return slices.DeleteFunc(all, func(u untrusted) bool { return len(names) > 0 && !slices.Contains(names, u.Name) }), nil
-}
-
-func (u untrusted) offer(ctx context.Context, user api.Asker) error {
-	answer, err := user.Ask(ctx, api.Prompt{
-		Kind: api.PromptTrust, Title: fmt.Sprintf("This project defines the %s %q. Do you trust it?", u.Kind, u.Name), Detail: u.Detail,
-	})
-	if err != nil {
-		return err
-	}
-	outcome := "Not trusted"
-	if answer.Approved {
-		if err := u.accept(); err != nil {
-			return err
-		}
-		outcome = "Trusted"
-	}
-	fmt.Printf("%s: the %s %s\n", outcome, u.Kind, plain.Exact(u.Name))
-	return nil
+	return slices.DeleteFunc(all, func(d agent.Definition) bool { return len(names) > 0 && !slices.Contains(names, d.Name) }), nil
 }

@@ -85,6 +85,10 @@ func TestSearchRanks(t *testing.T) {
 			t.Errorf("%q found %q", query, got)
 		}
 	}
+	servers[1].Instructions = "Name the project first."
+	if got := catalog.Search(servers, "ticket status", 1); len(got) != 2 || !strings.Contains(got[1], "Name the project first.") {
+		t.Errorf("the server's instructions are not in %q", got)
+	}
 	if got := catalog.Search(servers, "zebra", 5); len(got) != 0 {
 		t.Errorf("zebra found %q", got)
 	}

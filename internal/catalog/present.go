@@ -111,8 +111,8 @@ func (w *writer) server(server api.Server) {
 		fmt.Fprintf(&w.text, "%s\nFor its tools, call find_mcp_tools with this server_name.\n", server.About)
 		return
 	}
-	if instructions := strings.TrimSpace(server.Instructions); instructions != "" {
-		fmt.Fprintf(&w.text, "%s\n", quoted(plain.Cut(instructions, maxInstructions)))
+	if strings.TrimSpace(server.Instructions) != "" {
+		fmt.Fprintf(&w.text, "%s\n", instructionsOf(server))
 		if !w.Native {
 			// The heading is far by now, and a small model then takes a tool's name for the server's.
 			fmt.Fprintf(&w.text, "Tools with server_name %s:\n", server.Name)
@@ -136,6 +136,10 @@ func (w *writer) function(server api.Server, tool api.ServerTool) bool {
 		w.functionsSize += len(tool.Description) + len(parameters)
 	}
 	return ok
+}
+
+func instructionsOf(server api.Server) string {
+	return quoted(plain.Cut(strings.TrimSpace(server.Instructions), maxInstructions))
 }
 
 // quoted sets a server's own words apart, so that its headings cannot pass for ours.

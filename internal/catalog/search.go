@@ -20,6 +20,7 @@ const (
 
 // candidate is a tool or resource, with the weight at which it holds each word of the query.
 type candidate struct {
+	server   *api.Server
 	describe func() string
 	weights  []float64
 	// extra counts the words of its name that the query lacks, so that the closest name wins a tie.
@@ -27,18 +28,19 @@ type candidate struct {
 	score float64
 }
 
-// Search returns the definitions of the tools and resources that best match a query, best first.
-// A rare word counts for more than a common one.
+// Search returns the definitions of the tools and resources that best match a query, best first, and
+// then the instructions of the best one's server. A rare word counts for more than a common one.
 func Search(servers []api.Server, query string, limit int) []string {
 	terms := slices.Compact(slices.Sorted(slices.Values(words(query))))
 	var all []candidate
-	for _, server := range servers {
+	for i := range servers {
+		server := &servers[i]
 		for _, tool := range server.Tools {
-			all = append(all, weigh(terms, server.Name, tool.Name, tool.Description, string(tool.Schema),
+			all = append(all, weigh(terms, server, tool.Name, tool.Description, string(tool.Schema),
 				func() string { return Definition(server.Name, tool) }))
 		}
 		for _, resource := range server.Resources {
-			all = append(all, weigh(terms, server.Name, resource.Name, resource.Description+" "+resource.URI, "",
+			all = append(all, weigh(terms, server, resource.Name, resource.Description+" "+resource.URI, "",
 				func() string { return "server_name: " + server.Name + "\n" + resources([]api.Resource{resource}, 1) }))
 		}
 	}
@@ -50,6 +52,10 @@ func Search(servers []api.Server, query string, limit int) []string {
 	var found []string
 	for _, c := range all[:min(len(all), limit)] {
 		found = append(found, c.describe())
+	}
+	// An index in the prompt has no room for them.
+	if len(all) > 0 && all[0].server.Instructions != "" {
+		found = append(found, "The instructions of "+all[0].server.Name+":\n"+instructionsOf(*all[0].server))
 	}
 	return found
 }
@@ -66,8 +72,8 @@ func score(all []candidate, term int) {
 	}
 }
 
-func weigh(terms []string, server, name, text, schema string, describe func() string) candidate {
-	c := candidate{describe: describe, weights: make([]float64, len(terms))}
+func weigh(terms []string, server *api.Server, name, text, schema string, describe func() string) candidate {
+	c := candidate{server: server, describe: describe, weights: make([]float64, len(terms))}
 	add := func(field string, weight float64) (unmatched int) {
 		held := words(field)
 		unmatched = len(held)
@@ -80,7 +86,7 @@ func weigh(terms []string, server, name, text, schema string, describe func() st
 		return unmatched
 	}
 	c.extra = add(name, nameWeight)
-	add(server, serverWeight)
+	add(server.Name, serverWeight)
 	add(text, textWeight)
 	add(schema, schemaWeight)
 	return c

@@ -231,6 +231,14 @@ func TestAServerThatIsDownIsSkippedAndLogged(t *testing.T) {
 	contains(t, w.Read(filepath.Join(w.State, "logs", "pillion.log")), "broken", "no-such-program")
 }
 
+func TestAServerThatNeedsASignInIsNamed(t *testing.T) {
+	t.Parallel()
+	var authority mcptest.Authority
+	w := newWorld(t, nil, modeltest.Script(say("Fine.")))
+	w.Servers(object{"tracker": mcptest.HTTP(t, mcptest.Script{}, authority.Guard).Entry()})
+	contains(t, w.Run("run", "Go.").Stderr, "Going on without tracker", "pillion mcp login tracker")
+}
+
 func TestAFormGoesToTheUser(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, nil, modeltest.Script(useTool("s", "ask", object{}), say("Done.")))

@@ -42,9 +42,9 @@ func Find(name, value string) (found []string) {
 func listedKeys(name, value string) (found []string) {
 	words := wordsOf(name)
 	for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ';' }) {
-		if _, content, _ := strings.Cut(item, "="); strings.Contains(words, "cookie") && looksGenerated(content) {
+		if _, content, _ := strings.Cut(item, "="); strings.Contains(words, "cookie") && LooksGenerated(content) {
 			found = append(found, strings.Trim(content, `" `))
-		} else if strings.HasSuffix(words, "s") && looksGenerated(item) {
+		} else if strings.HasSuffix(words, "s") && LooksGenerated(item) {
 			found = append(found, strings.TrimSpace(item))
 		}
 	}
@@ -88,7 +88,7 @@ func findInAddresses(name, text string) (found []string) {
 		}
 	}
 	for _, match := range userAlone.FindAllStringSubmatch(text, -1) {
-		if pathKey.MatchString(match[1]) && looksGenerated(match[1]) && strings.Contains(text, "@") {
+		if pathKey.MatchString(match[1]) && LooksGenerated(match[1]) && strings.Contains(text, "@") {
 			found = append(found, match[1])
 		}
 	}
@@ -96,7 +96,7 @@ func findInAddresses(name, text string) (found []string) {
 	hexIsKey := serverAddress.MatchString(wordsOf(name))
 	for _, match := range webPath.FindAllStringSubmatch(text, -1) {
 		for part := range strings.SplitSeq(match[1], "/") {
-			if pathKey.MatchString(part) && looksGenerated(part) && (!hexID.MatchString(part) || hexIsKey && len(part) != 40) {
+			if pathKey.MatchString(part) && LooksGenerated(part) && (!hexID.MatchString(part) || hexIsKey && len(part) != 40) {
 				found = append(found, part)
 			}
 		}

@@ -35,18 +35,18 @@ func wordsOf(name string) string {
 // isSecret goes by the name, and where that leaves doubt by the value too: a masked word garbles each file that holds it.
 func isSecret(name, value string) bool {
 	switch name = wordsOf(name); {
-	case (strings.Contains(name, "secret") || strings.Contains(name, "webhook")) && looksGenerated(value):
+	case (strings.Contains(name, "secret") || strings.Contains(name, "webhook")) && LooksGenerated(value):
 		return !isPath(value)
 	case aboutSecret.MatchString(name), name == "pwd" && filepath.IsAbs(value):
 		return false
 	case otherSense.MatchString(name):
-		return looksGenerated(value) && !isPath(value)
+		return LooksGenerated(value) && !isPath(value)
 	}
-	return (surely.MatchString(name) || perhaps.MatchString(name) || mention.MatchString(name) && looksGenerated(value)) && !isPath(value)
+	return (surely.MatchString(name) || perhaps.MatchString(name) || mention.MatchString(name) && LooksGenerated(value)) && !isPath(value)
 }
 
-// looksGenerated reports whether text has a long run of letters and digits that is no word, number or identifier.
-func looksGenerated(text string) bool {
+// LooksGenerated reports whether text has a long run of letters and digits that is no word, number or identifier.
+func LooksGenerated(text string) bool {
 	return slices.ContainsFunc(longWord.FindAllString(text, -1), func(word string) bool {
 		var digits, capitals int
 		for _, r := range word {

@@ -76,6 +76,8 @@ type OAuth struct {
 	Scopes            []string `json:"scopes,omitempty"`
 	CallbackPort      int      `json:"callbackPort,omitempty"`
 	Grant             string   `json:"grant,omitempty"`
+	// Issuer is accepted from an authorization server whose metadata names another host than its own.
+	Issuer string `json:"issuer,omitempty"`
 }
 
 // Input is a value that the user is asked for once.

@@ -255,7 +255,7 @@ func (e *entryReader) readOAuth(field config.Member) error {
 		"clientId": &oauth.ClientID, "CLIENT_ID": &oauth.ClientID,
 		"clientSecret": &oauth.ClientSecret, "CLIENT_SECRET": &oauth.ClientSecret,
 		"clientMetadataUrl": &oauth.ClientMetadataURL, "callbackPort": &oauth.CallbackPort,
-		"scopes": &oauth.Scopes, "grant": &oauth.Grant,
+		"scopes": &oauth.Scopes, "grant": &oauth.Grant, "issuer": &oauth.Issuer,
 	}
 	for _, member := range field.Members() {
 		if text, ok := scalar(member.Raw()); ok && member.Name == "scopes" {

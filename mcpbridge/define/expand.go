@@ -46,7 +46,7 @@ func (l Launch) Expand(values Values) (Launch, error) {
 	if err := cmp.Or(launch.mergeEnvFile(), launch.mergeHelperHeaders(values)); err != nil {
 		return Launch{}, err
 	}
-	launch.eachNamedValue(values.Masker.AddNamed)
+	launch.maskTyped(values.Masker)
 	return launch, launch.checkRemote()
 }
 
@@ -73,7 +73,7 @@ func (v Values) lookUp(inside string, at place, inputs []Input) (value string, k
 	case "cmd":
 		value, err = v.Run(strings.TrimSpace(name))
 		value = strings.TrimSpace(value)
-		v.Masker.Add(value)
+		v.Masker.AddNamed("password", value) // It is one, unless it is a path.
 	default:
 		return "", false, nil
 	}

@@ -108,7 +108,7 @@ func (e *entryReader) respell(at place, inside string) (string, error) {
 	case "/":
 		return "pathSeparator", nil
 	}
-	if name, _, _ := strings.Cut(inside, ":-"); isVariableName(name) && (at.field != "args" || e.dialect.BareInArgs) {
+	if name, _, _ := strings.Cut(inside, ":-"); isVariableName(name) && (at.field != "args" || e.dialect.BareInArgs && !e.setsItself(name)) {
 		return "env:" + inside, nil
 	}
 	switch kind, name, _ := strings.Cut(inside, ":"); kind {
@@ -118,6 +118,13 @@ func (e *entryReader) respell(at place, inside string) (string, error) {
 		return inside, fmt.Errorf("${%s} has no value outside VS Code; write the value itself, or use ${env:NAME}", inside)
 	}
 	return inside, nil
+}
+
+// setsItself reports whether the entry gives the program this variable with a value of its own. In "args" the
+// program then expands it, as mcp-remote does.
+func (e *entryReader) setsItself(name string) bool {
+	value := e.server.Env[name]
+	return value != nil && !strings.Contains(*value, name)
 }
 
 // shellVariables reports $NAME in the values that no shell will read.

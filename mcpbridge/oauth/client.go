@@ -28,6 +28,8 @@ const requestPatience = 30 * time.Second
 
 // Client is an [http.RoundTripper] that authorizes the requests to one server.
 type Client struct {
+	// Name is the entry's. Two entries with one URL may be two accounts.
+	Name string
 	// URL is the server's, and the only one that requests may go to.
 	URL      string
 	Settings define.OAuth
@@ -133,7 +135,7 @@ func challengeIn(response *http.Response) *Required {
 	return &Required{metadataURL: params["resource_metadata"], scopes: strings.Fields(params["scope"])}
 }
 
-func (c *Client) key() string { return define.Hash(c.URL, c.Settings.ClientID)[:16] }
+func (c *Client) key() string { return define.Hash(c.Name, c.URL, c.Settings.ClientID)[:16] }
 
 // SecretName is the name under which the vault keeps the sign-in.
 func (c *Client) SecretName() string {
@@ -142,6 +144,13 @@ func (c *Client) SecretName() string {
 		host = address.Hostname()
 	}
 	return "oauth/" + host + "/" + c.key()
+}
+
+// Reload makes the next request take the token from the vault, where the user may have deleted or replaced it.
+func (c *Client) Reload() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.current = nil
 }
 
 func (c *Client) load(fresh bool) (grant, error) {

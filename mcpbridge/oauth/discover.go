@@ -61,7 +61,7 @@ func (c *Client) discover(ctx context.Context, required *Required) (discovery, e
 	return discovery{issuer, protected.Resource, protected.ScopesSupported}, err
 }
 
-// covers reports whether a token for resource is one for the server.
+// covers reports whether resource is the server, or lies above it on the same origin.
 func covers(resource string, server *url.URL) bool {
 	named, err := url.Parse(resource)
 	return err == nil && named.Scheme == server.Scheme && strings.EqualFold(named.Host, server.Host) &&
@@ -76,7 +76,6 @@ func (c *Client) describeIssuer(ctx context.Context, issuer string, named bool) 
 	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
 	const oauth, openID = "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration"
 	meta, described, err := firstDocument[oauthex.AuthServerMeta](ctx, c, origin+oauth+path, origin+openID+path, origin+path+openID)
-	claimed := strings.TrimSuffix(meta.Issuer, "/")
 	switch {
 	case err != nil:
 		return meta, err
@@ -84,13 +83,21 @@ func (c *Client) describeIssuer(ctx context.Context, issuer string, named bool) 
 		return meta, fmt.Errorf("its authorization server %s publishes no metadata", issuer)
 	case !described:
 		meta = oauthex.AuthServerMeta{Issuer: origin, AuthorizationEndpoint: origin + "/authorize", TokenEndpoint: origin + "/token", RegistrationEndpoint: origin + "/register"}
-	case claimed != origin+path && (named || !strings.HasPrefix(claimed, origin+"/")):
-		return meta, fmt.Errorf("the metadata of its authorization server %s claims to be of %q", issuer, meta.Issuer)
+	case !c.takesIssuer(meta.Issuer, address, named):
+		return meta, fmt.Errorf(`the metadata of its authorization server %s claims to be of %q; `+
+			`if you know that to be the same service, give the entry "oauth": {"issuer": %[2]q}`, issuer, meta.Issuer)
 	case c.Settings.Grant == "" && !slices.Contains(meta.CodeChallengeMethodsSupported, "S256"):
 		return meta, fmt.Errorf("its authorization server %s does not offer PKCE, without which a sign-in can be stolen", issuer)
 	}
 	return meta, cmp.Or(c.checkEndpoint(meta.TokenEndpoint),
 		c.checkEndpoint(cmp.Or(meta.AuthorizationEndpoint, meta.TokenEndpoint)), c.checkEndpoint(cmp.Or(meta.RegistrationEndpoint, meta.TokenEndpoint)))
+}
+
+// takesIssuer allows more than RFC 8414, but only within one origin: a service with tenants, such as Atlassian's,
+// names itself for each of them. A server that named no issuer may have one anywhere on its own.
+func (c *Client) takesIssuer(claimed string, asked *url.URL, named bool) bool {
+	return covers(claimed, asked) || !named && strings.HasPrefix(claimed, asked.Scheme+"://"+asked.Host+"/") ||
+		claimed != "" && claimed == c.Settings.Issuer
 }
 
 // firstDocument returns the first of the addresses that holds a JSON object.

@@ -1,6 +1,11 @@
 package oauth
 
-import "testing"
+import (
+	"net/url"
+	"testing"
+
+	"pillion/mcpbridge/define"
+)
 
 // The check only parses: none of these addresses is contacted.
 func TestPlainHTTPIsOnlyForTheServersOwnHost(t *testing.T) {
@@ -19,6 +24,19 @@ func TestPlainHTTPIsOnlyForTheServersOwnHost(t *testing.T) {
 	} {
 		if err := (&Client{URL: c.server}).checkEndpoint(c.endpoint); (err == nil) != c.allowed {
 			t.Errorf("%s for %s: got %v", c.endpoint, c.server, err)
+		}
+	}
+}
+
+func TestAnIssuerMayNameOnlyWhatLiesAboveIt(t *testing.T) {
+	asked := &url.URL{Scheme: "https", Host: "login.invalid", Path: "/tenant"}
+	client := &Client{Settings: define.OAuth{Issuer: "https://edge.invalid"}}
+	for claimed, taken := range map[string]bool{
+		"https://login.invalid/tenant/": true, "https://login.invalid": true, "https://edge.invalid": true,
+		"https://login.invalid/other": false, "https://login.invalid/ten": false, "https://other.invalid/tenant": false, "http://login.invalid": false, "": false,
+	} {
+		if got := client.takesIssuer(claimed, asked, true); got != taken {
+			t.Errorf("%q: got %v", claimed, got)
 		}
 	}
 }
