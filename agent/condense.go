@@ -11,7 +11,6 @@ import (
 
 	"pillion/internal/api"
 	"pillion/internal/chat"
-	"pillion/internal/llm"
 	"pillion/internal/plain"
 	"pillion/internal/store"
 )
@@ -44,8 +43,8 @@ func (r *runner) condense(ctx context.Context, old []item, room int) error {
 	return nil
 }
 
-// summarize asks the model. If it refuses this request, the rounds are trimmed without it.
-// After any other failure the turn could not go on either, and the history stays for a later try.
+// summarize asks the model. If only that request fails, the rounds are trimmed without it.
+// In an outage the turn could not go on either, and the history stays for a later try.
 func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, error) {
 	reply, err := r.endpoint.client.Stream(ctx, chat.Request{
 		System:   fmt.Sprintf(condensePrompt, min(limit/8, 1000)),
@@ -54,7 +53,7 @@ func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, 
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	if err != nil && !errors.Is(err, llm.ErrRequest) {
+	if err != nil && !errors.Is(err, chat.ErrOverflow) && !r.endpointAnswers(ctx) {
 		return "", err
 	}
 	if err != nil || strings.TrimSpace(reply.Message.Text) == "" {
@@ -63,6 +62,11 @@ func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, 
 	}
 	err = r.task.update(func(task *store.Task) { task.Usage = task.Usage.Add(reply.Usage) })
 	return plain.Cut(r.mask(reply.Message.Text), limit), err
+}
+
+func (r *runner) endpointAnswers(ctx context.Context) bool {
+	_, err := r.endpoint.client.Stream(ctx, chat.Request{Messages: []chat.Message{{Role: chat.User, Text: "Say OK."}}}, retryNotices{r})
+	return err == nil
 }
 
 // retryNotices shows a wait for the endpoint, and nothing of the reply.

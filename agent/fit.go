@@ -31,7 +31,7 @@ func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool)
 		return request, nil
 	}
 	room := max(window-fixed, window/10)
-	keptFrom := r.shortenNewest(room * newestShare / 100)
+	keptFrom := r.shortenNewest(room)
 	request.Messages = r.history.messages()
 	old := r.history.items[:r.recentFrom(room*recentShare/100, keptFrom)]
 	gain := 0
@@ -52,34 +52,29 @@ func (r *runner) fit(ctx context.Context, request chat.Request, overflowed bool)
 	return request, err
 }
 
-// shortenNewest cuts the results that the model has yet to see, if they and the messages after them pass budget.
+// shortenNewest cuts the results that the model has yet to see, if they pass their share of the room.
 // It returns where the items begin that can then stay, as the user's last message always does.
-func (r *runner) shortenNewest(budget int) (keptFrom int) {
+func (r *runner) shortenNewest(room int) (keptFrom int) {
 	items := r.history.items
 	last := len(items) - 1
 	from := last
 	for from > 0 && items[from].step.Kind != api.EntryAssistant {
 		from--
 	}
-	results := items[from].messages[1:]
-	if len(results) == 0 {
-		from = last
-	}
-	size := func() (tokens int) {
-		for _, it := range items[from:] {
-			tokens += r.tokens(estimateMessages(it.messages))
-		}
-		return tokens
-	}
-	if over := size() - budget; over > 0 {
+	round := items[from].messages
+	results := round[1:]
+	if left := room*newestShare/100 - r.tokens(estimateMessages(round[:1])); len(results) > 0 && r.tokens(estimateMessages(results)) > left {
 		const mark = "\n[Cut here to fit the context window. Ask for less at a time.]\n"
-		left := r.tokens(estimateMessages(results)) - over
 		for i := range results {
 			results[i].Text = ends(results[i].Text, max(r.characters(left*9/10)/len(results), 400), mark)
 		}
 	}
+	size := 0
+	for _, it := range items[from:] {
+		size += r.tokens(estimateMessages(it.messages))
+	}
 	switch {
-	case size() <= budget:
+	case len(results) > 0 && size <= room*(100-requestsShare-summaryShare)/100:
 		return from
 	case items[last].step.Kind == api.EntryUser:
 		return last

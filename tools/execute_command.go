@@ -149,7 +149,7 @@ func (c *Commands) spec(ctx context.Context, command action.Command) proc.Spec {
 	}
 	return proc.Spec{
 		Program: c.shell.Program, Args: c.shell.Args(line), Dir: command.Dir, MergeOutput: true,
-		Env: append(c.environment(), "PATH="+c.finder.WithLoginPath(ctx, os.Getenv("PATH")), "PWD="+command.Dir),
+		Env: append(c.environment(), "PATH="+c.searchPath(ctx), "PWD="+command.Dir),
 	}
 }
 
@@ -162,4 +162,13 @@ func (c *Commands) environment() (env []string) {
 		}
 	}
 	return append(env, "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
+}
+
+// searchPath adds the login shell's PATH for an editor that was started from a desktop. From a terminal it
+// has that already, and the start-up files need not run again.
+func (c *Commands) searchPath(ctx context.Context) string {
+	if os.Getenv("TERM") != "" {
+		return os.Getenv("PATH")
+	}
+	return c.finder.WithLoginPath(ctx, os.Getenv("PATH"))
 }

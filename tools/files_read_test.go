@@ -166,6 +166,11 @@ func TestSearchFiles(t *testing.T) {
 	r.put(".venv/lib/site.py", "venv")
 	r.equal(search("venv"), "No matches.")
 	r.equal(search("venv", "path", ".venv"), ".venv/lib/site.py:1:venv\n")
+	r.equal(search("main", "glob", "./a/, *.{go,rs},!wide.*"), "a/crlf.txt:1:main\nb.go:2:func main() {\n")
+	for name, content := range map[string]string{"app/.gitignore": "/*\n!/src\n*.log\n", "app/src/a": "listed", "app/src/a.log": "listed", "app/dist/a": "listed"} {
+		r.put(name, content)
+	}
+	r.equal(search("listed", "path", "app"), "app/src/a:1:listed\n")
 	r.holds(search("main("), "as plain text", "b.go:2:")
 	r.holds(search("rare"), "min.js:1:…é", "érareé", "é…\n", "!\uFFFD")
 	r.holds(search("main", "path", "binary"), "binary file")

@@ -230,7 +230,7 @@ func TestAMessageMidTurnDoesNotPushOutUnseenResults(t *testing.T) {
 	editor := startPlugin(t, w)
 	run := editor.Begin(editortest.Task{Prompt: "Read."})
 	prompt := editor.NextPrompt()
-	editortest.Request(editor, api.Send, api.Message{TaskID: prompt.TaskID, Text: "Also be brief."})
+	editortest.Request(editor, api.Send, api.Message{TaskID: prompt.TaskID, Text: strings.Repeat("Also be brief. ", 700)})
 	prompt.Answer(api.Answer{Approved: true, Text: "Yes."})
 	editor.Finish(run)
 	requests := w.model.Requests()
@@ -257,6 +257,20 @@ func TestAnOutageWhileCondensingCostsNoHistory(t *testing.T) {
 	for _, request := range w.model.Requests() {
 		lacks(t, string(request.Body), "Older rounds were dropped")
 	}
+}
+
+func TestASummaryThatAloneIsRefusedDoesNotEndTheTask(t *testing.T) {
+	t.Parallel()
+	work := reader(t, 30, say("OK."))
+	w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
+		if asksForSummary(request) && strings.Contains(request.Last().Text, "zebra") {
+			return modeltest.Reply{Status: 403, Text: "The input was flagged."}
+		}
+		return work(request)
+	})
+	w.Write("herd.txt", strings.Repeat("A zebra grazes beside the river.\n", 60))
+	w.model.SetWindow(12000)
+	equal(t, "the answer", w.Run("run", "Read on. Never touch the giraffe.").Stdout, "Finished.\n")
 }
 
 func TestALocalServersWindowIsAskedForInEachTurn(t *testing.T) {

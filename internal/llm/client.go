@@ -149,7 +149,7 @@ func (c *Client) options(cacheKey string) fields {
 // encode writes a request. Equal parts give equal bytes, which providers' prompt caches rely on.
 func (c *Client) encode(p *plan) ([]byte, error) {
 	request := p.request
-	request.Messages = withIssuedIDs(request.Messages)
+	request.Messages = withIssuedIDs(withoutImages(request.Messages, p.hides))
 	body := c.dialect.conversation(request)
 	body["model"], body["stream"] = c.model.Name, true
 	for name, value := range p.options {

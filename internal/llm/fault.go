@@ -17,12 +17,8 @@ import (
 	"pillion/internal/chat"
 )
 
-var (
-	// ErrKey marks a key that the endpoint does not accept.
-	ErrKey = errors.New("the key is not accepted")
-	// ErrRequest marks a fault of one request, as opposed to one of the endpoint or the account, which all would meet.
-	ErrRequest = errors.New("this request is refused")
-)
+// ErrKey marks a key that the endpoint does not accept.
+var ErrKey = errors.New("the key is not accepted")
 
 // kind decides a fault's cure, and whether it is retried.
 type kind int
@@ -60,8 +56,7 @@ type fault struct {
 func (f *fault) Error() string { return f.message }
 
 func (f *fault) Is(target error) bool {
-	return f.kind == overflow && target == chat.ErrOverflow || f.kind == badKey && target == ErrKey ||
-		(f.kind == overflow || f.kind == filtered || f.kind == rejected) && target == ErrRequest
+	return f.kind == overflow && target == chat.ErrOverflow || f.kind == badKey && target == ErrKey
 }
 
 func cutShort() *fault { return &fault{kind: interrupted, message: "the reply was cut short"} }

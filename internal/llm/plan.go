@@ -1,9 +1,9 @@
 package llm
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -18,8 +18,11 @@ const shorterCalls = "Your last reply reached the output limit inside a tool cal
 type plan struct {
 	request chat.Request
 	options fields
-	// withheld holds the options, images and states that were given up.
+	// withheld holds the options and states that were given up.
 	withheld [][]byte
+	// hidden holds the images that this try goes without, and imageTries counts the choices of them so far.
+	hidden     [][]byte
+	imageTries int
 }
 
 func (c *Client) newPlan(request chat.Request) *plan {
@@ -27,7 +30,7 @@ func (c *Client) newPlan(request chat.Request) *plan {
 	p := &plan{request: request, options: c.options(request.CacheKey)}
 	maps.DeleteFunc(p.options, func(name string, _ any) bool { return c.wasRefused([]byte(name)) })
 	blind := c.model.Images != nil && !*c.model.Images
-	p.dropImages(func(data []byte) bool { return blind || c.wasRefused(data) })
+	p.request.Messages = withoutImages(request.Messages, func(data []byte) bool { return blind || c.wasRefused(data) })
 	p.dropStates(func(opaque []byte) bool { return originOf(opaque) != c.origin || c.wasRefused(opaque) })
 	return p
 }
@@ -35,13 +38,15 @@ func (c *Client) newPlan(request chat.Request) *plan {
 // concede gives up what a refusal blames, and names it. It returns nothing if there is no such part.
 func (p *plan) concede(f *fault) string {
 	// llama.cpp and Ollama answer 500 to an image that the model cannot take.
-	if f.kind != rejected && f.kind != unavailable && f.kind != badURL && f.kind != badModel {
+	if f.kind != rejected && (f.kind != unavailable || f.status != http.StatusInternalServerError) && f.kind != badURL && f.kind != badModel {
 		return ""
 	}
 	blamed := f.param + " " + f.message
 	if capture(`(?i)(image|\bvision|multi-?modal)`, blamed) != "" {
-		if what := p.concedeImages(blamed); what != "" {
-			return what
+		if choices := suspectImages(p.request.Messages, blamed); p.imageTries < len(choices) {
+			choice := choices[p.imageTries]
+			p.hidden, p.imageTries = choice.images, p.imageTries+1
+			return choice.name
 		}
 	}
 	if f.kind != rejected {
@@ -60,31 +65,6 @@ func (p *plan) concede(f *fault) string {
 	return ""
 }
 
-// concedeImages gives up as few as may do, since the refusal does not say which one is at fault.
-func (p *plan) concedeImages(blamed string) string {
-	var largest []byte
-	var newest []chat.Image
-	for _, message := range p.request.Messages {
-		for _, image := range message.Images {
-			if newest = message.Images; len(image.Data) > len(largest) {
-				largest = image.Data
-			}
-		}
-	}
-	isOld := func(data []byte) bool {
-		return !slices.ContainsFunc(newest, func(image chat.Image) bool { return bytes.Equal(image.Data, data) })
-	}
-	switch {
-	case mentions(blamed, "exceed", "too large", "too big") && p.dropImages(func(data []byte) bool { return bytes.Equal(data, largest) && p.withhold(data) }):
-		return "the largest image"
-	case p.dropImages(func(data []byte) bool { return isOld(data) && p.withhold(data) }):
-		return "the earlier images"
-	case p.dropImages(p.withhold):
-		return "images"
-	}
-	return ""
-}
-
 // blames wants more than the bare word, since "reasoning" and "include" turn up in other refusals.
 func blames(f *fault, option string) bool {
 	if field, _, _ := strings.Cut(f.param, "."); field != "" {
@@ -97,21 +77,6 @@ func blames(f *fault, option string) bool {
 func (p *plan) withhold(part []byte) bool {
 	p.withheld = append(p.withheld, part)
 	return true
-}
-
-// dropImages puts a note in the place of each unwanted image, and reports whether there was one.
-func (p *plan) dropImages(unwanted func(data []byte) bool) (dropped bool) {
-	for i := range p.request.Messages {
-		message := &p.request.Messages[i]
-		message.Images = slices.DeleteFunc(message.Images, func(image chat.Image) bool {
-			if !unwanted(image.Data) {
-				return false
-			}
-			message.Text, dropped = paragraphs(message.Text, imageRefused), true
-			return true
-		})
-	}
-	return dropped
 }
 
 // dropStates removes unwanted opaque state, and reports whether there was any.

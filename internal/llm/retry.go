@@ -19,7 +19,7 @@ const (
 
 // Stream gets the next assistant message, and is the only layer that retries. Its calls are whole,
 // and their ids are legal and new. When ctx ends, the reply holds the text so far. An error is one line
-// with cause and cure, and wraps [chat.ErrOverflow], [ErrKey] or [ErrRequest] where that is the cause.
+// with cause and cure, and wraps [chat.ErrOverflow] or [ErrKey] where that is the cause.
 // listener may be nil.
 func (c *Client) Stream(ctx context.Context, request chat.Request, listener chat.Listener) (chat.Reply, error) {
 	if listener == nil {
@@ -32,7 +32,7 @@ func (c *Client) Stream(ctx context.Context, request chat.Request, listener chat
 		// Failed tries are paid for too, but Input stays the size of one request.
 		usage = chat.Usage{Input: d.usage.Input, Cached: d.usage.Cached, Output: usage.Output + d.usage.Output, Cost: usage.Cost + c.cost(d.usage)}
 		if err == nil {
-			c.rememberRefused(p.withheld)
+			c.rememberRefused(append(p.withheld, p.hidden...))
 			return chat.Reply{Message: d.message(c.origin, request.Messages), Usage: usage, Truncated: d.finish == finishLength}, nil
 		}
 		if ctx.Err() != nil {

@@ -134,25 +134,41 @@ func TestAModelGetsItsOwnCallIDsBack(t *testing.T) {
 }
 
 func TestOnlyTheRefusedImageIsGivenUp(t *testing.T) {
-	bad, good := png+" with many more bytes", png
-	for refusal, older := range map[string]int{"image exceeds 5 MB maximum": 1, "Could not process image": 0} {
+	const bad, good = png + " with many more bytes", png + "!"
+	for _, test := range []struct {
+		refusal       string
+		older, newest []string
+	}{
+		{"image exceeds 5 MB maximum", []string{good, bad}, nil},
+		{"Could not process image", []string{good}, []string{bad}},
+		{"Could not process image", []string{bad}, []string{good}},
+	} {
+		holds := func(request modeltest.Request, image string) bool {
+			return strings.Contains(string(request.Body), base64.StdEncoding.EncodeToString([]byte(image)))
+		}
 		f := connect(t, modeltest.New(t, func(request modeltest.Request) reply {
-			if strings.Contains(string(request.Body), base64.StdEncoding.EncodeToString([]byte(bad))) {
-				return reply{Status: 400, Text: refusal}
+			if holds(request, bad) {
+				return reply{Status: 400, Text: test.refusal}
 			}
 			return reply{Text: "Hi"}
 		}), config.Model{})
-		history := []chat.Message{
-			withImage(withImage(user("One."), "image/png", good+"1"), "image/png", bad), {Role: chat.Assistant, Text: "Hi"}, withImage(user("Two."), "image/png", good),
+		history := []chat.Message{user("One."), {Role: chat.Assistant, Text: "Hi"}, user("Two.")}
+		for at, images := range map[int][]string{0: test.older, 2: test.newest} {
+			for _, image := range images {
+				history[at] = withImage(history[at], "image/png", image)
+			}
 		}
 		f.ask(history...)
-		equal(t, refusal+": older images", len(f.lastRequest().Messages[0].Images), older)
-		equal(t, refusal+": the newest", len(f.lastRequest().Last().Images), 1)
+		tries := len(f.server.Requests())
+		f.ask(history...)
+		equal(t, test.refusal+": the good one is sent", holds(f.lastRequest(), good), true)
+		equal(t, "further requests", len(f.server.Requests()), tries+1)
 	}
 }
 
 func TestAnOverloadIsNotBlamedOnImages(t *testing.T) {
-	f := scripted(t, config.ChatAPI, reply{Status: 503, Text: "High demand; consider Provisioned Throughput."}, reply{Text: "Hi"})
+	f := scripted(t, config.ChatAPI,
+		reply{Status: 500, Text: "High demand; consider Provisioned Throughput."}, reply{Status: 503, Text: "The image service is down."}, reply{Text: "Hi"})
 	f.ask(withImage(user("Look."), "image/png", png))
 	equal(t, "images", len(f.lastRequest().Last().Images), 1)
 }

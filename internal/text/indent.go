@@ -32,11 +32,11 @@ func (s shift) apply(indent string) (string, bool) {
 
 // findShift returns the one difference in indentation that all lines of old have from those of the file.
 // Where several would explain it, the one that suits the replacement best wins.
-func findShift(old, file, replacement []line) (best shift, found bool) {
+func findShift(old, file, replacement []line, fileStep string) (best shift, found bool) {
 	const two, four, eight = "  ", "    ", "        "
 	for _, units := range [][2]string{{"", ""}, {four, "\t"}, {two, "\t"}, {eight, "\t"}, {"\t", four}, {"\t", two}, {"\t", eight}} {
 		candidate, ok := (shift{unit: units[0], fileUnit: units[1]}).fit(old, file)
-		if ok && (!found || candidate.strain(replacement) < best.strain(replacement)) {
+		if ok && (!found || candidate.strain(replacement, fileStep) < best.strain(replacement, fileStep)) {
 			best, found = candidate, true
 		}
 	}
@@ -44,18 +44,35 @@ func findShift(old, file, replacement []line) (best shift, found bool) {
 }
 
 // strain counts what speaks against a shift: each line that it would push past the margin or give both tabs
-// and spaces, and less so its need for a prefix.
-func (s shift) strain(replacement []line) (count int) {
+// and spaces, and less so a tab that it takes for other than one step.
+func (s shift) strain(replacement []line, fileStep string) (count int) {
 	mixes := func(indent string) bool { return strings.Contains(indent, "\t") && strings.Contains(indent, "  ") }
 	for _, l := range replacement {
 		if indent, fits := s.apply(l.indent); l.body != "" && (!fits || mixes(indent) && !mixes(l.indent)) {
 			count += 2
 		}
 	}
-	if s.prefix != "" || s.filePrefix != "" {
+	if s.unit == "\t" && s.fileUnit != fileStep || s.fileUnit == "\t" && s.unit != stepOf(replacement) {
 		count++
 	}
 	return count
+}
+
+// stepOf returns the spaces by which the indentation most often changes from one line to the next.
+func stepOf(lines []line) string {
+	counts, best, previous := map[int]int{}, 0, 0
+	for _, l := range lines {
+		if l.body == "" || strings.Contains(l.indent, "\t") {
+			continue
+		}
+		if step := max(len(l.indent)-previous, previous-len(l.indent)); step > 1 {
+			if counts[step]++; counts[step] > counts[best] || counts[step] == counts[best] && step < best {
+				best = step
+			}
+		}
+		previous = len(l.indent)
+	}
+	return strings.Repeat(" ", best)
 }
 
 // fit takes the prefixes from the first line, and checks them on all.
@@ -111,11 +128,12 @@ func indentedMatches(plain, old, replacement string) []match {
 		replacement += "\n" // Lines stand for lines, and do not join the next.
 	}
 	wanted, lines := parseLines(old), parseLines(plain)
+	fileStep := stepOf(lines)
 	var matches []match
 	start := 0
 	for i := 0; i+len(wanted) <= len(lines); i++ {
 		window := lines[i : i+len(wanted)]
-		if found, ok := matchWindow(wanted, window, replacement); ok {
+		if found, ok := matchWindow(wanted, window, replacement, fileStep); ok {
 			found.start, found.end = start, start+found.end
 			if wholeLines && found.end < len(plain) {
 				found.end++
@@ -132,7 +150,7 @@ func indentedMatches(plain, old, replacement string) []match {
 func (l line) length() int { return len(l.indent) + len(l.body) + len(l.tail) }
 
 // matchWindow returns a match whose end is the length of window.
-func matchWindow(wanted, window []line, replacement string) (match, bool) {
+func matchWindow(wanted, window []line, replacement, fileStep string) (match, bool) {
 	length := -1
 	for i, l := range window {
 		if l.body != wanted[i].body {
@@ -141,7 +159,7 @@ func matchWindow(wanted, window []line, replacement string) (match, bool) {
 		length += l.length() + 1
 	}
 	lines := parseLines(replacement)
-	found, ok := findShift(wanted, window, lines)
+	found, ok := findShift(wanted, window, lines, fileStep)
 	if !ok {
 		return match{}, false
 	}

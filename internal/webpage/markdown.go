@@ -32,7 +32,9 @@ func toMarkdown(ctx context.Context, source string, address *url.URL) (string, e
 		case node.DataAtom == atom.Main && content == document && !hasAttribute(node, "hidden"):
 			content = node
 		case node.DataAtom == atom.Sup:
-			node.InsertBefore(&html.Node{Type: html.TextNode, Data: "^"}, node.FirstChild)
+			markExponent(node)
+		case node.DataAtom == atom.Pre:
+			loosenTablesAround(node)
 		}
 	}
 	if content != document {
@@ -54,15 +56,37 @@ func newConverter() *converter.Converter {
 // renderLooseRow keeps the cells apart in a table that Markdown cannot hold, as with a list in a cell.
 func renderLooseRow(ctx converter.Context, w converter.Writer, row *html.Node) converter.RenderStatus {
 	var cells []string
+	separator := " | "
 	for cell := range row.ChildNodes() {
 		if cell.Type == html.ElementNode {
 			var content bytes.Buffer
 			ctx.RenderChildNodes(ctx, &content, cell)
 			cells = append(cells, strings.TrimSpace(content.String()))
+			if strings.Contains(content.String(), "```") {
+				separator = "\n\n" // A fence needs lines of its own.
+			}
 		}
 	}
-	_, _ = w.WriteString("\n\n" + strings.Join(cells, " | ") + "\n\n")
+	_, _ = w.WriteString("\n\n" + strings.Join(cells, separator) + "\n\n")
 	return converter.RenderSuccess
+}
+
+// loosenTablesAround keeps a block of code, as beside its line numbers, out of a Markdown table.
+func loosenTablesAround(code *html.Node) {
+	for above := range code.Ancestors() {
+		if above.DataAtom == atom.Table {
+			above.Attr = []html.Attribute{{Key: "role", Val: "presentation"}}
+		}
+	}
+}
+
+func markExponent(sup *html.Node) {
+	opening := "^"
+	if only := sup.FirstChild; only != nil && only.Type == html.TextNode && (only.NextSibling != nil || strings.ContainsAny(only.Data, " +-−*/")) {
+		opening = "^("
+		sup.AppendChild(&html.Node{Type: html.TextNode, Data: ")"})
+	}
+	sup.InsertBefore(&html.Node{Type: html.TextNode, Data: opening}, sup.FirstChild)
 }
 
 func hasAttribute(node *html.Node, name string) bool {

@@ -67,7 +67,6 @@ func Get(ctx context.Context, address *url.URL) (Page, error) {
 	request.Close = true
 	request.Header.Set("User-Agent", "Pillion")
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5")
-	request.Close = true // A kept connection might be dead by the next page.
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		return Page{}, err

@@ -3,43 +3,62 @@ package workspace
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Glob chooses files: by name or, if it holds a slash, by path. With a leading "!" it chooses the others.
+// Glob chooses the files that match any of its wanted patterns, and none of its unwanted ones.
 // The zero value chooses all.
-type Glob struct {
-	pattern         string
-	byPath, negated bool
-}
+type Glob struct{ wanted, unwanted []string }
 
-// ParseGlob checks a pattern such as *.{ts,tsx} or src/**/*.go.
-func ParseGlob(pattern string) (glob Glob, err error) {
-	glob.pattern, glob.negated = strings.CutPrefix(pattern, "!")
-	// Models write a folder or a list as a person would.
-	if strings.HasSuffix(glob.pattern, "/") {
-		glob.pattern += "**"
-	}
-	if strings.Contains(glob.pattern, ",") && !strings.ContainsAny(glob.pattern, "{[") {
-		glob.pattern = "{" + strings.ReplaceAll(glob.pattern, ", ", ",") + "}"
-	}
-	glob.byPath = strings.Contains(glob.pattern, "/")
-	if glob.pattern = strings.TrimPrefix(glob.pattern, "./"); !doublestar.ValidatePattern(glob.pattern) {
-		return Glob{}, fmt.Errorf("%q is not a glob; write one like *.go, *.{ts,tsx} or src/**/*.py", pattern)
+// ParseGlob checks a list of patterns such as *.{ts,tsx}, src/**/*.go or docs/, where "!" marks an unwanted one.
+func ParseGlob(list string) (glob Glob, err error) {
+	for _, part := range splitAtCommas(list) {
+		pattern, negated := strings.CutPrefix(strings.TrimSpace(part), "!")
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "**"
+		}
+		switch {
+		case pattern == "":
+		case !doublestar.ValidatePattern(pattern):
+			return Glob{}, fmt.Errorf("%q is not a glob; write one like *.go, *.{ts,tsx} or src/**/*.py", list)
+		case negated:
+			glob.unwanted = append(glob.unwanted, pattern)
+		default:
+			glob.wanted = append(glob.wanted, pattern)
+		}
 	}
 	return glob, nil
 }
 
-// chooses takes a path to be relative to the folder that is searched or to the workspace, since callers mean either.
-func (w *Workspace) chooses(glob Glob, dir, path string) bool {
-	switch {
-	case glob.pattern == "":
-		return true
-	case !glob.byPath:
-		return doublestar.MatchUnvalidated(glob.pattern, filepath.Base(path)) != glob.negated
+// splitAtCommas leaves those in braces and brackets alone.
+func splitAtCommas(list string) (parts []string) {
+	depth, start := 0, 0
+	for i, r := range list {
+		switch {
+		case r == '{' || r == '[':
+			depth++
+		case r == '}' || r == ']':
+			depth--
+		case r == ',' && depth == 0:
+			parts, start = append(parts, list[start:i]), i+1
+		}
 	}
-	relative, _ := within(dir, path)
-	return (doublestar.MatchUnvalidated(glob.pattern, relative) || doublestar.MatchUnvalidated(glob.pattern, w.Name(path))) != glob.negated
+	return append(parts, list[start:])
+}
+
+// chooses matches by name, or with a slash by path: from the folder that is searched or from the workspace,
+// since callers mean either.
+func (w *Workspace) chooses(glob Glob, dir, path string) bool {
+	matches := func(pattern string) bool {
+		if !strings.Contains(pattern, "/") {
+			return doublestar.MatchUnvalidated(pattern, filepath.Base(path))
+		}
+		pattern = strings.TrimPrefix(pattern, "./")
+		relative, _ := within(dir, path)
+		return doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern, w.Name(path))
+	}
+	return (glob.wanted == nil || slices.ContainsFunc(glob.wanted, matches)) && !slices.ContainsFunc(glob.unwanted, matches)
 }

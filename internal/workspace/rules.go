@@ -29,9 +29,6 @@ func (r rules) hides(path string, isFolder bool) bool {
 	return r.git.Match(filepath.ToSlash(path), isFolder)
 }
 
-// hidesAllIn tries a made-up name, which shows a rule such as "build/*" or "*" that spares the folder itself.
-func (r rules) hidesAllIn(dir string) bool { return r.hides(filepath.Join(dir, "\x00"), false) }
-
 func (r rules) withBlocking(dir string) rules {
 	for i, name := range blockingNames() {
 		r.blocking[i] = addRules(r.blocking[i], dir, filepath.Join(dir, name), readBlocking)
@@ -179,7 +176,8 @@ func (w *Workspace) rulesAbove(dir string) rules {
 		r = r.withBlocking(step)
 	}
 	for i, step := range steps[1:] {
-		if r = r.withGit(steps[i]); r.hides(step, true) || step == dir && r.hidesAllIn(dir) {
+		// The made-up name shows a rule such as "build/*", which hides all in a folder but not the folder.
+		if r = r.withGit(steps[i]); r.hides(step, true) || step == dir && r.hides(filepath.Join(dir, "\x00"), false) {
 			r.git = nil
 		}
 	}

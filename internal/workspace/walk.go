@@ -20,7 +20,7 @@ type Entry struct {
 	Type fs.FileMode
 	// rules are those of the folder above.
 	rules *rules
-	// named marks a folder that was asked for by itself, and so is to be looked into whatever git makes of it.
+	// named marks a folder that was asked for by itself, and so is looked into even if git ignores all in it.
 	named bool
 }
 
@@ -39,12 +39,15 @@ func (e Entry) List() (entries []Entry, hidden int, err error) {
 	inner := e.rules
 	if slices.ContainsFunc(all, changesRules) {
 		extended := inner.withBlocking(e.Path).withGit(e.Path)
-		if e.named && extended.hidesAllIn(e.Path) {
-			extended.git = nil
-		}
 		inner = &extended
 	}
 	prefix := strings.TrimSuffix(e.Path, string(filepath.Separator)) + string(filepath.Separator)
+	shown := func(entry fs.DirEntry) bool {
+		return !changesRules(entry) && !inner.hides(prefix+entry.Name(), entry.IsDir())
+	}
+	if e.named && !slices.ContainsFunc(all, shown) {
+		inner = &rules{blocking: inner.blocking}
+	}
 	entries = make([]Entry, 0, len(all))
 	for _, entry := range all {
 		switch path := prefix + entry.Name(); {
