@@ -41,6 +41,8 @@ func (a *Agent) deletePrompt(ids []string) (api.Prompt, error) {
 			return api.Prompt{}, err
 		case task.ParentID != "":
 			return api.Prompt{}, usageError{fmt.Errorf("%s is a subtask, which goes only with its task %s", id, task.ParentID)}
+		case len(ids) == 1 && a.Store.Leased(id):
+			return api.Prompt{}, errRunning(id)
 		case i < mostListed:
 			lines = append(lines, plain.Line(task.Title, 200))
 		case i == mostListed:
@@ -91,9 +93,11 @@ func (a *Agent) deleteFamily(id string) ([]string, error) {
 	return family, nil
 }
 
+func errRunning(id string) error { return fmt.Errorf("task %s is running; stop it first", id) }
+
 func (a *Agent) leaseToDelete(id string) (release func(), err error) {
 	if release, err = a.Store.Lease(id); errors.Is(err, store.ErrLeased) {
-		err = fmt.Errorf("task %s is running; stop it first", id)
+		err = errRunning(id)
 	}
 	return release, err
 }

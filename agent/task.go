@@ -71,6 +71,13 @@ func (a *Agent) hold(id string) (*task, error) {
 	return a.register(record, release), nil
 }
 
+// Holds reports whether this process is running or changing a task.
+func (a *Agent) Holds(id string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.held[id] != nil
+}
+
 // create holds a new task, which is stored at its first update.
 func (a *Agent) create(parentID string, state store.TaskState) (*task, error) {
 	record := store.Task{

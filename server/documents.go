@@ -112,7 +112,9 @@ func (d *documents) didSave(params protocol.DidSaveTextDocumentParams) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if doc := d.byURI[params.TextDocument.URI]; doc != nil {
-		doc.unsaved, doc.saved = false, savedText{onDisk(doc.path), fingerprintOf(doc.text)}
+		// Neovim says this also when the text was written to another file.
+		doc.saved = savedText{onDisk(doc.path), fingerprintOf(doc.text)}
+		doc.unsaved = doc.path != "" && !doc.saved.matches(doc.saved.disk, doc.text)
 	}
 }
 

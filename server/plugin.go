@@ -13,8 +13,8 @@ import (
 // plugin is the user, and the editor's sense of the code, as one of our plugins offers them.
 type plugin struct {
 	*server
-	// task is the one that the user last chose or wrote to.
-	task atomic.Value
+	// shown is the task that the user last chose or wrote to, as the plugin knows it.
+	shown atomic.Pointer[api.Task]
 
 	// order keeps notifications from passing an answer that holds an older state. It guards growing.
 	order sync.Mutex
@@ -55,7 +55,10 @@ func (p *plugin) Ask(ctx context.Context, prompt api.Prompt) (api.Answer, error)
 	return answer, err
 }
 
-func (p *plugin) TaskChanged(task api.Task) { tell(p, api.TaskChanged, task) }
+func (p *plugin) TaskChanged(task api.Task) {
+	p.noteTold(task)
+	tell(p, api.TaskChanged, task)
+}
 
 func (p *plugin) FilesMayHaveChanged() { tell(p, api.FilesChanged, api.Files{}) }
 
@@ -112,9 +115,4 @@ func (p *plugin) locations(ctx context.Context, method api.ServerRequest[api.Loc
 	at.Path = p.docs.editorPaths([]string{at.Path})[0]
 	found, err := callBriefly(ctx, p, method, at)
 	return found.Locations, err
-}
-
-func (p *plugin) lastTask() string {
-	id, _ := p.task.Load().(string)
-	return id
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"pillion/internal/api"
@@ -96,7 +97,7 @@ func (p *plugin) chosen(task api.Task, err error) (func() (api.Task, error), err
 	if err != nil {
 		return nil, err
 	}
-	p.task.Store(task.ID)
+	p.shown.Store(&task)
 	return func() (api.Task, error) { return p.agent.Task(task.ID) }, nil
 }
 
@@ -105,8 +106,10 @@ func (p *plugin) transcript(taskID string) (api.Transcript, error) {
 	for i, entry := range transcript.Entries {
 		transcript.Entries[i] = p.asSent(entry)
 	}
-	if err == nil && transcript.Task.ParentID == "" {
-		p.task.Store(taskID)
+	if errors.Is(err, store.ErrNoTask) {
+		p.shown.Store(&api.Task{ID: taskID}) // The plugin then hears that it is gone.
+	} else if err == nil && transcript.Task.ParentID == "" {
+		p.shown.Store(&transcript.Task)
 	}
 	return transcript, err
 }
@@ -114,7 +117,6 @@ func (p *plugin) transcript(taskID string) (api.Transcript, error) {
 func (p *plugin) deleteTask(ctx context.Context, ref api.TaskRef) (api.Empty, error) {
 	deleted, err := p.agent.Delete(ctx, []string{ref.TaskID}, p)
 	for _, id := range deleted {
-		p.task.CompareAndSwap(id, "")
 		tell(p, api.TaskDeleted, api.TaskRef{TaskID: id})
 	}
 	return api.Empty{}, err

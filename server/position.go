@@ -55,6 +55,11 @@ func lineEdit(before, after string) protocol.TextEdit {
 		}
 		start += length
 	}
+	if start == len(before) && start > 0 {
+		// Neovim has no place after its last line, and would add a blank one.
+		start = strings.LastIndexByte(before[:start-1], '\n') + 1
+		return protocol.TextEdit{Range: protocol.Range{Start: positionOf(before, start), End: positionOf(before, len(before))}, NewText: after[start:]}
+	}
 	kept := 0
 	for end := len(before); end > start; {
 		lineStart := max(strings.LastIndexByte(before[:end-1], '\n')+1, start)

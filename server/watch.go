@@ -30,7 +30,7 @@ func (s *server) noteServersChange() {
 	}
 }
 
-// watch tells the editor of changes in config and servers, and ends the server when the editor's process has ended.
+// watch tells the editor of changes in config, servers and its task, and ends the server when the editor's process has ended.
 func (s *server) watch() {
 	stamp, reported := s.configStamp(), s.reportProblems(nil)
 	tick := time.NewTicker(watchInterval)
@@ -48,6 +48,9 @@ func (s *server) watch() {
 			} else if now := s.configStamp(); now != stamp {
 				stamp, reported = now, s.reportProblems(reported)
 				s.stateChanged()
+			}
+			if s.plugin != nil {
+				s.plugin.followOthers()
 			}
 		}
 	}

@@ -2,10 +2,12 @@ package nvim_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"pillion/internal/testkit"
+	"pillion/internal/testkit/modeltest"
 )
 
 func TestEditAnUnsavedBuffer(t *testing.T) {
@@ -23,6 +25,47 @@ func TestEditAnUnsavedBuffer(t *testing.T) {
 		e.expectFile("notes.txt", "one 🙂 edited\ntwo\nthree\n")
 		e.keys("u")
 		e.expectBuffer("notes.txt", "one 🙂 unsaved|two|three")
+	})
+}
+
+func TestEditsAtTheEndOfAnUnsavedBuffer(t *testing.T) {
+	for name, test := range map[string]struct{ file, from, to, want string }{
+		"append":             {"one\nthree\n", "three", "three\nfour", "one!\nthree\nfour\n"},
+		"append with CRLF":   {"one\r\nthree\r\n", "three", "three\nfour", "one!\r\nthree\r\nfour\r\n"},
+		"no last newline":    {"one\nthree", "three", "three\nfour", "one!\nthree\nfour"},
+		"delete a last line": {"one\nthree\n", "three\n", "", "one!\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inEachNeovim(t, func(_ *testing.T, e *editor) {
+				e.write("notes.txt", test.file)
+				e.script(edit("notes.txt", test.from, test.to), say("Edited."))
+				e.start()
+				e.keys("A!<Esc>:Pillion ask go<CR>")
+				e.answer("unsaved changes", "y")
+				e.modelGot(1, "Edited notes.txt")
+				e.expectFile("notes.txt", test.want)
+			})
+		})
+	}
+}
+
+func TestOnlyTypedTextCountsAsUnsaved(t *testing.T) {
+	inEachNeovim(t, func(t *testing.T, e *editor) {
+		read := func(name string) modeltest.Reply { return call("read_file", object{"path": name}) }
+		e.write("stale.txt", "old\n")
+		e.write("gone.txt", "old\n")
+		e.script(read("stale.txt"), read("gone.txt"), say("Read."), read("notes.txt"), say("Again."))
+		e.start()
+		e.keys(":edit stale.txt<CR>:edit gone.txt<CR>:edit notes.txt<CR>")
+		e.expectBuffer("gone.txt", "old")
+		e.write("stale.txt", "checked out\n")
+		check(t, os.Remove(e.path("gone.txt")))
+		e.keys(":Pillion ask go<CR>")
+		e.modelGot(1, "checked out")
+		e.modelGot(2, "does not exist")
+		e.see("Read.")
+		e.keys("A mine<Esc>:silent write copy.txt<CR>:Pillion ask again<CR>")
+		e.modelGot(4, "one mine")
 	})
 }
 

@@ -230,3 +230,34 @@ func TestWindows(t *testing.T) {
 		e.see("Still here.", "Ask anything")
 	})
 }
+
+func TestUpMovesInAWrappedDraftBeforeItRecalls(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.script(say("Heard."))
+		e.start()
+		e.chat("first")
+		e.see("Heard.")
+		draft := strings.Repeat("word ", 13) + "end"
+		e.keys(draft)
+		e.see("word end")
+		e.keys("<Up>")
+		e.expect("vim.fn.winline()", "1")
+		e.expectBuffer("pillion://input", draft)
+		e.keys("<Up>")
+		e.expectBuffer("pillion://input", "first")
+		e.keys("<Down>")
+		e.expectBuffer("pillion://input", draft)
+	})
+}
+
+func TestTheChatsBuffersOutsideItsWindows(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.script(say("Heard."), say("Here too."))
+		e.start()
+		e.keys(":split pillion://input<CR>ifrom a session<Esc>:Pillion<CR><CR>")
+		e.modelGot(0, "from a session")
+		e.see("Heard.")
+		e.keys("<Esc><Tab>:tab split<CR>iin a tab<CR>")
+		e.modelGot(1, "in a tab")
+	})
+}

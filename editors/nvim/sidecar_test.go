@@ -67,6 +67,25 @@ func TestDeletingTheTaskInView(t *testing.T) {
 	})
 }
 
+func TestTheUsersOwnQuestionComesBeforeATasks(t *testing.T) {
+	inEachNeovim(t, func(_ *testing.T, e *editor) {
+		e.script(say("Old answer."), run("touch never"))
+		e.initLua(`vim.ui.select = function(items, _, use) use(items[1]) end`)
+		e.start()
+		e.chat("an old task")
+		e.see("Old answer.")
+		e.idle()
+		e.keys("<Esc>:Pillion new<CR>")
+		e.seeGone("Old answer.")
+		e.keys("run it<CR>")
+		e.answer("touch never", "q")
+		e.keys("<Esc>:Pillion delete old<CR>")
+		e.answer("Delete this task for good?", "y")
+		e.see("touch never", "C-g then")
+		e.expect("vim.fn.filereadable('never')", "0")
+	})
+}
+
 func TestAMissingOrBrokenProgram(t *testing.T) {
 	inEachNeovim(t, func(_ *testing.T, e *editor) {
 		e.script(say("Found."))

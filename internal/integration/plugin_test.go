@@ -259,3 +259,19 @@ func TestOtherSpellingsOfAMention(t *testing.T) {
 	contains(t, shown, "@lib/typo.txt names no file")
 	lacks(t, shown, "@types/node names")
 }
+
+func TestAWindowFollowsWhatAnotherDoesToItsTask(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, nil, modeltest.Script(say("One."), say("Two.")))
+	ref := api.TaskRef{TaskID: w.runTask("First.")}
+	editor := startPlugin(t, w)
+	editortest.Request(editor, api.GetTranscript, ref)
+	w.runTask("--task", ref.TaskID, "Second.")
+	testkit.Eventually(t, "it hears of the turn", func() bool {
+		return slices.Contains(editortest.Received[api.TaskRef](editor, api.TranscriptChanged), ref)
+	})
+	w.Run("delete", "--yes", ref.TaskID)
+	testkit.Eventually(t, "it hears of the deletion", func() bool {
+		return slices.Contains(editortest.Received[api.TaskRef](editor, api.TaskDeleted), ref)
+	})
+}

@@ -21,8 +21,12 @@ import (
 // leasePatience outlasts another process's look at a lease.
 const leasePatience = 200 * time.Millisecond
 
-// ErrLeased means that another process is running the task.
-var ErrLeased = errors.New("another Pillion is running this task; stop it there, or wait for it")
+var (
+	// ErrLeased means that another process is running the task.
+	ErrLeased = errors.New("another Pillion is running this task; stop it there, or wait for it")
+	// ErrNoTask means that a task was deleted, or never was.
+	ErrNoTask = errors.New("there is no task")
+)
 
 // Task is a conversation's record, without its steps.
 type Task struct {
@@ -110,7 +114,7 @@ func (s *Store) Task(id string) (Task, error) {
 		return Task{}, err
 	}
 	if len(found) == 0 {
-		return Task{}, fmt.Errorf(`there is no task %q; "pillion tasks" lists them`, id)
+		return Task{}, fmt.Errorf(`%w %q; "pillion tasks" lists them`, ErrNoTask, id)
 	}
 	return found[0], nil
 }

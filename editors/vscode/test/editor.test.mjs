@@ -350,6 +350,36 @@ describe("the extension in VS Code", { skip: missing }, () => {
     assert.equal(await read("shop/prices.json"), '{"tea":1,   "jam":3}\n17');
   });
 
+  step("leaves the keyboard with someone who types while an unsaved file is edited", async () => {
+    await code.write("shop/target.txt", "old\n");
+    await code.write("shop/mine.txt", "");
+    await code.open("target.txt");
+    await page.keyboard.type("unsaved ");
+    const typing = Promise.withResolvers();
+    async function* untilTyping() {
+      yield "Soon.";
+      await typing.promise;
+    }
+    const late = { ...edit("target.txt", "old", "new"), text: untilTyping() };
+    await start("Edit", edit("target.txt", "unsaved", "mine"), "Once.");
+    await prompt.locator(".primary[aria-disabled=false]").waitFor();
+    await prompt.getByRole("button", { name: /for this task/ }).click();
+    await finish("Once.");
+    await code.open("target.txt");
+    await page.keyboard.type("more ");
+    model.script(late, "Twice.");
+    await code.send("Again");
+    await code.open("mine.txt");
+    let typed = "";
+    for (let done = false; !done; done = await view.getByText("Twice.").isVisible()) {
+      await page.keyboard.type("1", { delay: 50 });
+      if ((typed += "1").length === 3) typing.resolve();
+    }
+    await code.command("File: Save All");
+    await eventually(async () => assert.equal(await read("shop/mine.txt"), typed));
+    await eventually(async () => assert.match(await read("shop/target.txt"), /new/));
+  });
+
   step("knows the selection, definitions and references, and offers code actions", async () => {
     await code.open("src/cart.ts");
     await page.locator(".monaco-editor.focused .view-line", { hasText: "const rate" }).click({ clickCount: 3 });

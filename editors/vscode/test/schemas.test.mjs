@@ -85,6 +85,7 @@ const samples = {
             clientSecret: "b",
             clientMetadataUrl: "https://example.com/c",
             callbackPort: 9,
+            issuer: "https://login.invalid",
             scopes: ["a"],
             grant: "client_credentials",
           },

@@ -250,9 +250,11 @@ end
 --- Drops a deleted task, and leaves it for an empty one if it is in view.
 ---@param ref { taskId: string }
 function M.forget(ref)
+  local task = M.top()
   M.tasks[ref.taskId], transcripts[ref.taskId] = nil, nil
-  if current == ref.taskId then
-    return M.refresh()
+  if task and task.id == ref.taskId then
+    waiting = waiting or {}
+    return create({ mode = task.mode, profile = task.profile })
   end
   fetch_recent()
 end

@@ -1,19 +1,21 @@
 // Answers the sidecar's questions with what the editor and its other language servers know.
 import * as vscode from "vscode";
-import type { Diagnostic, Diagnostics, DiagnosticsParams, Empty, Files, Location, Locations } from "../protocol";
+import type { Diagnostic, Diagnostics, DiagnosticsParams, Location, Locations } from "../protocol";
+import { save } from "./save";
 import type { Sidecar } from "./sidecar";
 import { Tabs } from "./tabs";
+import type { Typing } from "./typing";
 
 const severities = ["error", "warning", "information", "hint"] as const;
 const catchUpMs = 2000;
 const quietMs = 400;
 
-export function serveEditor(sidecar: Sidecar): void {
+export function serveEditor(sidecar: Sidecar, typing: Typing): void {
   const tabs = new Tabs();
   sidecar.handle("pillion/diagnostics", (params) => diagnostics(params, tabs));
   sidecar.handle("pillion/definitions", (at) => locate("vscode.executeDefinitionProvider", at));
   sidecar.handle("pillion/references", (at) => locate("vscode.executeReferenceProvider", at));
-  sidecar.handle("pillion/save", save);
+  sidecar.handle("pillion/save", (files) => save(files, typing));
 }
 
 async function diagnostics({ paths = [], fresh }: DiagnosticsParams, tabs: Tabs): Promise<Diagnostics> {
@@ -86,25 +88,4 @@ async function locate(command: string, { path, line, column }: Location): Promis
   return {
     locations: places.filter((place) => place.uri.scheme === "file").map((place) => toLocation(place.uri, place.range)),
   };
-}
-
-/** Only a command saves without formatting, and it acts on the active editor, so each file takes a turn as that. */
-async function save({ paths }: Files): Promise<Empty> {
-  const previous = vscode.window.activeTextEditor;
-  for (const path of paths) {
-    const document = openDocument(vscode.Uri.file(path));
-    if (!document?.isDirty) continue;
-    await vscode.window.showTextDocument(document, { preserveFocus: true });
-    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
-  }
-  if (previous?.document.uri.scheme === "file" && previous.document !== vscode.window.activeTextEditor?.document) {
-    await vscode.window.showTextDocument(previous.document, { viewColumn: previous.viewColumn, preserveFocus: true });
-  }
-  const unsaved = paths.filter((path) => openDocument(vscode.Uri.file(path))?.isDirty);
-  if (unsaved.length > 0) throw new Error(`VS Code did not save ${unsaved.join(", ")}`);
-  return {};
-}
-
-function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((document) => String(document.uri) === String(uri));
 }

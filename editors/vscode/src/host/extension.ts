@@ -8,6 +8,7 @@ import { Prompts } from "./prompts";
 import { selectionLabel } from "./selection";
 import { Sidecar } from "./sidecar";
 import { showStatus } from "./status";
+import { Typing } from "./typing";
 import { View } from "./view";
 
 const relayed = [
@@ -31,16 +32,19 @@ export function activate(context: vscode.ExtensionContext): void {
   const view = new View(vscode.Uri.joinPath(context.extensionUri, "dist"), sidecar);
   const proposed = new MemoryFiles("pillion-proposal");
   const reviewed = new MemoryFiles("pillion-review");
-  const prompts = new Prompts(view, proposed);
+  const typing = new Typing();
+  const prompts = new Prompts(view, proposed, typing);
   const parts = { sidecar, view, prompts, reviewed, memory: context.workspaceState };
   const postSelection = () => view.post({ name: "selection", data: selectionLabel() });
 
   view.handlers = hostHandlers(parts);
+  serveEditor(sidecar, typing);
   connect(parts);
   context.subscriptions.push(
     output,
     proposed.register(),
     reviewed.register(),
+    typing.register(),
     prompts.register(),
     showStatus(sidecar, prompts),
     registerCommands(parts, output),
@@ -63,7 +67,6 @@ export async function deactivate(): Promise<void> {
 }
 
 function connect({ sidecar, view, prompts }: Parts): void {
-  serveEditor(sidecar);
   for (const name of relayed) sidecar.on(name, (data) => view.post({ name, data } as ViewEvent));
   sidecar.on("pillion/reveal", (data) => void view.reveal({ name: "pillion/reveal", data }));
   sidecar.on("pillion/promptClosed", ({ id }) => void prompts.answer(id, { approved: false }));

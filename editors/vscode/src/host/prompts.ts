@@ -4,10 +4,11 @@ import type { Answer, Prompt } from "../protocol";
 import { Diff, summarize } from "./diff";
 import type { MemoryFiles } from "./memoryFiles";
 import { notify } from "./notify";
+import type { Typing } from "./typing";
 import type { View } from "./view";
 
-/** A diff that opened under someone's fingers would take their keys. */
-const typingPauseMs = 2000;
+/** The next diff has its button in the same place, where the second half of a double click would land. */
+const doubleClickMs = 1000;
 
 interface Waiting {
   prompt: Prompt;
@@ -20,13 +21,14 @@ interface Waiting {
 /** Prompts queues the sidecar's questions, and brings the user to the first. */
 export class Prompts {
   private queue: Waiting[] = [];
-  private lastTyped = 0;
+  private lastAnswered = 0;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 
   constructor(
     private readonly view: View,
     private readonly files: MemoryFiles,
+    private readonly typing: Typing,
   ) {}
 
   get count(): number {
@@ -45,7 +47,15 @@ export class Prompts {
       const diff = prompt.files?.some((file) => file.before !== file.after)
         ? new Diff(this.files, prompt.files, "Proposed by Pillion", prompt.amendable)
         : undefined;
-      this.queue.push({ prompt, resolve, diff, amended: false, announced: false });
+      // What the user has just asked for goes before the questions of tasks, or their yes would land on one of those.
+      const place = prompt.taskId ? -1 : this.queue.findIndex((other) => other.prompt.taskId);
+      this.queue.splice(place < 0 ? this.queue.length : place, 0, {
+        prompt,
+        resolve,
+        diff,
+        amended: false,
+        announced: false,
+      });
       if (this.queue.length === 1) this.offerDiff();
       this.publish();
     });
@@ -69,7 +79,9 @@ export class Prompts {
   /** AnswerFromDiff answers the prompt whose proposal this is, and no other. */
   async answerFromDiff(uri: vscode.Uri | undefined, approved: boolean): Promise<void> {
     const waiting = uri && this.queue.find(({ diff }) => diff?.has(uri));
-    if (waiting) await this.answer(waiting.prompt.id, { approved });
+    if (!waiting || Date.now() - this.lastAnswered < doubleClickMs) return;
+    this.lastAnswered = Date.now();
+    await this.answer(waiting.prompt.id, { approved });
   }
 
   denyAll(): void {
@@ -98,16 +110,12 @@ export class Prompts {
 
   private offerDiff(): void {
     const wanted = vscode.workspace.getConfiguration("pillion").get<boolean>("openDiffs");
-    if (wanted && this.view.visible && Date.now() - this.lastTyped > typingPauseMs)
-      void this.queue[0]?.diff?.show(true);
+    if (wanted && this.view.visible && this.typing.paused) void this.queue[0]?.diff?.show(true);
   }
 
-  private edited({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+  private edited({ document }: vscode.TextDocumentChangeEvent): void {
     const waiting = this.queue.find(({ diff }) => diff?.has(document.uri));
     if (waiting) void this.refreshAmended(waiting);
-    else if (contentChanges.length > 0 && document.isDirty && document === vscode.window.activeTextEditor?.document) {
-      this.lastTyped = Date.now();
-    }
   }
 
   private async refreshAmended(waiting: Waiting): Promise<void> {

@@ -15,8 +15,7 @@ local images = {}
 ---@param buf integer
 ---@return string?
 local function file_of(buf)
-  local name = vim.api.nvim_buf_get_name(buf)
-  return vim.bo[buf].buftype == "" and name ~= "" and not name:match("^%a[%w+.-]+://") and name or nil
+  return require("pillion.editor.buffers").is_file(buf) and vim.api.nvim_buf_get_name(buf) or nil
 end
 
 ---@return string?

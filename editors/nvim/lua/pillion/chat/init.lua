@@ -60,6 +60,7 @@ vim.api.nvim_create_autocmd("User", {
 })
 
 --- Shows the chat in this tab, and leaves the cursor where it is.
+---@return pillion.ChatWindows
 function M.show()
   if not layout.windows() then
     layout.open(transcript.buffer(keys.transcript), input.buffer(keys.input))
@@ -67,12 +68,12 @@ function M.show()
     transcript.scroll_to_end(assert(layout.windows()).transcript)
   end
   session.touch()
+  return (assert(layout.windows()))
 end
 
 --- Shows the chat, ready for typing.
 ---@param prepare? fun() Runs once the workspace is settled.
 function M.open(prepare)
-  M.show()
   input.focus()
   session.follow_directory(prepare or session.refresh)
 end
@@ -90,8 +91,7 @@ end
 function M.ask(text)
   local message = context.take(text)
   notice.dismiss()
-  M.show()
-  transcript.scroll_to_end(assert(layout.windows()).transcript)
+  transcript.scroll_to_end(M.show().transcript)
   input.remember(text)
   local function send()
     session.send(message, function(problem)

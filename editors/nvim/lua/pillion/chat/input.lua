@@ -67,8 +67,12 @@ function M.buffer(keys)
   if vim.api.nvim_buf_is_loaded(buf) then
     return buf
   end
+  -- A restored session brings back a buffer of this name, in which the user may have typed.
+  local leftover = vim.fn.bufnr("^pillion://input$")
+  local draft = leftover ~= -1 and vim.api.nvim_buf_get_lines(leftover, 0, -1, false) or {}
   buf = window.buffer("pillion://input")
   vim.bo[buf].modifiable, vim.bo[buf].undolevels, vim.bo[buf].textwidth = true, vim.go.undolevels, 0
+  vim.api.nvim_buf_set_lines(buf, 0, -1, false, draft)
   window.map(buf, keys)
   require("pillion.chat.complete").attach(buf)
   vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "TextChangedP" }, {
@@ -84,7 +88,7 @@ end
 
 --- Puts the cursor at the end of the draft, in Insert mode.
 function M.focus()
-  vim.api.nvim_set_current_win(assert(layout.windows()).input)
+  vim.api.nvim_set_current_win(require("pillion.chat").show().input)
   vim.fn.cursor(vim.fn.line("$"), 1)
   vim.cmd("startinsert!")
 end

@@ -47,7 +47,7 @@ end
 
 ---@param keys string
 local function scroll(keys)
-  vim.fn.win_execute(assert(layout.windows()).transcript, "normal! " .. vim.keycode(keys))
+  vim.fn.win_execute(require("pillion.chat").show().transcript, "normal! " .. vim.keycode(keys))
 end
 
 local function enter()
@@ -68,8 +68,13 @@ end
 
 ---@param step -1|1
 local function arrow(step)
-  if vim.fn.pumvisible() == 1 or vim.fn.line(".") ~= (step < 0 and 1 or vim.fn.line("$")) then
+  if vim.fn.pumvisible() == 1 then
     return feed(step < 0 and "<Up>" or "<Down>")
+  end
+  local line = step < 0 and 1 or vim.fn.line("$")
+  local edge = vim.fn.screenpos(0, line, step < 0 and 1 or vim.fn.col({ line, "$" }))
+  if edge.row ~= vim.fn.screenpos(0, vim.fn.line("."), vim.fn.col(".")).row then
+    return feed(step < 0 and "<Cmd>normal! gk<CR>" or "<Cmd>normal! gj<CR>")
   end
   input.recall(step)
 end
@@ -91,7 +96,7 @@ local function next_mode()
 end
 
 local function to_transcript()
-  vim.api.nvim_set_current_win(assert(layout.windows()).transcript)
+  vim.api.nvim_set_current_win(require("pillion.chat").show().transcript)
 end
 
 --- Acts on a line that offers something.

@@ -6,7 +6,7 @@ local SYNC_LIMIT_BYTES = 32 * 2 ^ 20
 
 ---@param buf integer
 ---@return boolean
-local function is_file(buf)
+function M.is_file(buf)
   local name = vim.api.nvim_buf_get_name(buf)
   return vim.api.nvim_buf_is_loaded(buf)
     and vim.bo[buf].buftype == ""
@@ -26,7 +26,7 @@ end
 function M.find(path)
   path = resolved(path)
   return vim.iter(vim.api.nvim_list_bufs()):find(function(buf)
-    return is_file(buf) and resolved(vim.api.nvim_buf_get_name(buf)) == path
+    return M.is_file(buf) and resolved(vim.api.nvim_buf_get_name(buf)) == path
   end)
 end
 
@@ -68,7 +68,7 @@ local function attach(client, buf)
     return
   elseif vim.bo[buf].filetype == "pillion-input" then
     vim.lsp.buf_attach_client(buf, client.id)
-  elseif is_file(buf) and vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) <= SYNC_LIMIT_BYTES then
+  elseif M.is_file(buf) and vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) <= SYNC_LIMIT_BYTES then
     -- Pillion completes only in the chat. Seeing the capability, Neovim would replace the file's 'omnifunc'.
     local capabilities = assert(client.server_capabilities)
     local completion = capabilities.completionProvider
@@ -105,8 +105,13 @@ function M.sync(client)
       detach(client, event.buf)
     end,
   })
+  -- A buffer that lags behind its file, as after a checkout, would pass for unsaved work.
+  M.reload({})
   for _, buf in ipairs(vim.tbl_filter(vim.api.nvim_buf_is_loaded, vim.api.nvim_list_bufs())) do
-    attach(client, buf)
+    local gone = M.is_file(buf) and vim.fn.filereadable(vim.api.nvim_buf_get_name(buf)) == 0
+    if vim.bo[buf].modified or not gone then
+      attach(client, buf)
+    end
   end
 end
 
@@ -163,7 +168,7 @@ function M.reload(files)
   local paths = files.paths or {}
   local bufs = #paths > 0 and vim.iter(paths):map(M.find):totable() or vim.api.nvim_list_bufs()
   for _, buf in ipairs(bufs) do
-    if is_file(buf) and not vim.bo[buf].modified then
+    if M.is_file(buf) and not vim.bo[buf].modified then
       reload(buf)
     end
   end

@@ -187,11 +187,16 @@ function M.ask(prompt, reply)
       reply(answer)
     end
   end
-  table.insert(queue, pending)
+  -- What the user has just asked for goes before the questions of tasks, or their yes would land on one of those.
+  local place = #queue + 1
+  while not prompt.taskId and not visit and place > 1 and queue[place - 1].prompt.taskId do
+    place = place - 1
+  end
+  table.insert(queue, place, pending)
   queue[1].aside = queue[1].close_review ~= nil
   M.redraw()
   session.touch()
-  if expecting and #queue == 1 and not prompt.taskId and kinds.grants_nothing(prompt) then
+  if expecting and place == 1 and not prompt.taskId and kinds.grants_nothing(prompt) then
     M.focus(vim.fn.mode() == "i")
     if not prompt.options then
       vim.api.nvim_feedkeys("i", "", false) -- There is nothing to do but type.

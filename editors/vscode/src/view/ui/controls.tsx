@@ -130,7 +130,7 @@ export function PageFrame({ title, back = "chat", actions, ownFocus, children }:
       ref={ref}
       tabIndex={-1}
       aria-label={title}
-      onKeyDown={(event) => event.key === "Escape" && leave()}
+      onKeyDown={(event) => event.key === "Escape" && !event.isComposing && leave()}
     >
       <header class="row">
         <IconButton icon="arrow-left" label="Back" onClick={leave} />

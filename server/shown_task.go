@@ -1,0 +1,36 @@
+package server
+
+import (
+	"errors"
+
+	"pillion/internal/api"
+	"pillion/internal/store"
+)
+
+func (p *plugin) lastTask() string {
+	if shown := p.shown.Load(); shown != nil {
+		return shown.ID
+	}
+	return ""
+}
+
+// noteTold keeps the shown task's state as the plugin has it.
+func (p *plugin) noteTold(task api.Task) {
+	if shown := p.shown.Load(); shown != nil && shown.ID == task.ID {
+		p.shown.CompareAndSwap(shown, &task)
+	}
+}
+
+// followOthers tells the plugin when another window has run, changed or deleted the task that it shows.
+func (p *plugin) followOthers() {
+	shown := p.shown.Load()
+	if shown == nil || p.agent.Holds(shown.ID) {
+		return
+	}
+	switch now, err := p.agent.Task(shown.ID); {
+	case errors.Is(err, store.ErrNoTask) && p.shown.CompareAndSwap(shown, nil):
+		tell(p, api.TaskDeleted, api.TaskRef{TaskID: shown.ID})
+	case err == nil && (now.Updated != shown.Updated || now.Status != shown.Status) && p.shown.CompareAndSwap(shown, &now):
+		tell(p, api.TranscriptChanged, api.TaskRef{TaskID: shown.ID})
+	}
+}
