@@ -11,6 +11,7 @@ import (
 
 	"pillion/internal/api"
 	"pillion/internal/chat"
+	"pillion/internal/llm"
 	"pillion/internal/plain"
 	"pillion/internal/store"
 )
@@ -53,7 +54,7 @@ func (r *runner) summarize(ctx context.Context, old []item, limit int) (string, 
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	if err != nil && !errors.Is(err, chat.ErrOverflow) && !r.endpointAnswers(ctx) {
+	if errors.Is(err, llm.ErrAllowance) || err != nil && !errors.Is(err, chat.ErrOverflow) && !r.endpointAnswers(ctx) {
 		return "", err
 	}
 	if err != nil || strings.TrimSpace(reply.Message.Text) == "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,10 +30,19 @@ func inputName(s *server, input define.Input) string {
 
 func choiceKey(s *server, input define.Input) string { return define.Hash(inputName(s, input), input) }
 
-// isSecretInput does not rely on "password" alone, which many definitions leave out for a key.
-func isSecretInput(input define.Input, value string) bool {
-	offered := value == input.Default || slices.Contains(input.Options, value)
-	return !offered && (input.Password || secrets.LooksGenerated(value) || secrets.Find(input.ID, value) != nil || secrets.Find(input.Description, value) != nil)
+var (
+	// harmlessValue is one word, a path or a bare address, as an organization, a folder or a site is.
+	harmlessValue = regexp.MustCompile(`^([A-Za-z][\w.-]*|(~|[A-Z]:)?[/\\][\w./\\ -]*|https?://[\w.:-]+/?)$`)
+	namesSecret   = regexp.MustCompile(`(?i)token|key|pass|pwd|secret|credential|auth|code|cookie|(^|[^a-z])(pat|pin)([^a-z]|$)`)
+)
+
+// isSecretInput takes all that is typed for a secret unless it plainly is none: many definitions leave out "password".
+func isSecretInput(launch define.Launch, input define.Input, value string) bool {
+	if value == input.Default || slices.Contains(input.Options, value) {
+		return false
+	}
+	names := append(launch.NamesFilledBy(input), input.ID, input.Description)
+	return input.Password || !harmlessValue.MatchString(value) || secrets.LooksGenerated(value) || slices.ContainsFunc(names, namesSecret.MatchString)
 }
 
 // forgetChoices has those inputs asked for again that the user has no other way to change.
@@ -69,7 +79,7 @@ func (h *Hub) askInputs(ctx context.Context, s *server, user *serverAsker) error
 				return nil
 			}
 			value := cmp.Or(strings.TrimSpace(answer.Text), input.Default)
-			if !isSecretInput(input, value) {
+			if !isSecretInput(s.launch, input, value) {
 				h.put(choiceBucket, choiceKey(s, input), value)
 			} else if err := h.options.Vault.Set(inputName(s, input), value); err != nil {
 				return err

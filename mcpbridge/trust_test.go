@@ -138,13 +138,25 @@ func TestInputsOfTheUsersServers(t *testing.T) {
 	contains(t, w.call("org", "env", ""), "A=northwind")
 }
 
+func TestAnInputIsASecretUnlessItPlainlyIsNone(t *testing.T) {
+	t.Parallel()
+	peer := mcptest.Stdio(t, echoing())
+	for typed, variable := range map[string]string{"app:Summer!@tcp(db:3306)/shop": "DB", "abcd efgh ijkl": "LOGIN", "sunflower": "API_TOKEN"} {
+		w := newWindow(t, entries{"s": peer.Entry("inputs", []entries{{"id": "value"}}, "env", entries{variable: "${input:value}"})})
+		w.callAs(approving(typed), "s", "echo", "")
+		stored, err := w.vault.Get("input/s/value")
+		must(t, err)
+		equal(t, "in the vault", stored, typed)
+	}
+}
+
 func TestAVariableThatTheProgramExpandsStaysAsItIs(t *testing.T) {
 	t.Parallel()
 	peer := mcptest.Stdio(t, echoing())
 	w := newWindow(t, nil)
 	w.project(".mcp.json", entries{"s": entries{
 		"command": "sh", "env": entries{"AUTH_TOKEN": "typed-in-token"},
-		"args": append([]string{"-c", `test "$0" = 'Authorization: Bearer $''{AUTH_TOKEN}' && exec "$@"`, "Authorization: Bearer ${AUTH_TOKEN}", peer.Command}, peer.Args...),
+		"args": append([]string{"-c", `test "$0" = 'Authorization: Bearer $''{AUTH_TOKEN}' && exec "$@" # as mcp-remote`, "Authorization: Bearer ${AUTH_TOKEN}", peer.Command}, peer.Args...),
 	}})
 	w.trustAll()
 	contains(t, w.call("s", "echo", `{"a":"${AUTH_TOKEN} typed-in-token"}`), "${AUTH_TOKEN} [secret masked")

@@ -167,7 +167,7 @@ func (c *Commands) environment() (env []string) {
 // searchPath adds the login shell's PATH for an editor that was started from a desktop. From a terminal it
 // has that already, and the start-up files need not run again.
 func (c *Commands) searchPath(ctx context.Context) string {
-	if os.Getenv("TERM") != "" {
+	if kind := os.Getenv("TERM"); kind != "" && kind != "dumb" {
 		return os.Getenv("PATH")
 	}
 	return c.finder.WithLoginPath(ctx, os.Getenv("PATH"))

@@ -181,7 +181,7 @@ func TestCommandFindsWhatOnlyTheLoginShellFinds(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("SHELL", login)
-	t.Setenv("TERM", "")
+	t.Setenv("TERM", "dumb")
 	for _, line := range []string{"env A=1 only-at-login", "command -v only-at-login", "only-at-login"} {
 		if got := r.execute(line, ""); got.Failed {
 			t.Errorf("%s: got %q", line, got.Text)

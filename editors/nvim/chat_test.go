@@ -247,6 +247,10 @@ func TestUpMovesInAWrappedDraftBeforeItRecalls(t *testing.T) {
 		e.expectBuffer("pillion://input", "first")
 		e.keys("<Down>")
 		e.expectBuffer("pillion://input", draft)
+		e.keys("<Esc>ccshort<C-j>a longer line")
+		e.see("a longer line")
+		e.keys("<Up>X")
+		e.expectBuffer("pillion://input", "shortX|a longer line")
 	})
 }
 

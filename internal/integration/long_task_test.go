@@ -238,24 +238,28 @@ func TestAMessageMidTurnDoesNotPushOutUnseenResults(t *testing.T) {
 }
 
 func TestAnOutageWhileCondensingCostsNoHistory(t *testing.T) {
-	t.Parallel()
-	var paid atomic.Bool
-	work := reader(t, 30, say("Many zebras were read."))
-	w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
-		if asksForSummary(request) && !paid.Load() {
-			return modeltest.Reply{Status: 402, Text: "Insufficient Balance"}
-		}
-		return work(request)
-	})
-	w.Write("herd.txt", strings.Repeat("A zebra grazes beside the river.\n", 60))
-	w.model.SetWindow(12000)
-	editor := editortest.Start(t, w.Sandbox, editortest.Options{})
-	outcome := editor.Run(editortest.Task{Prompt: "Read on. Never touch the giraffe."})
-	contains(t, outcome.Text, "Insufficient Balance")
-	paid.Store(true)
-	equal(t, "the answer", editor.Run(editortest.Task{Prompt: "Go on.", TaskID: outcome.TaskID}).Text, "Finished.")
-	for _, request := range w.model.Requests() {
-		lacks(t, string(request.Body), "Older rounds were dropped")
+	for status, smallRequestsPass := range map[int]bool{402: true, 401: false} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			t.Parallel()
+			var mended atomic.Bool
+			work := reader(t, 30, say("Many zebras were read."))
+			w := newWorld(t, nil, func(request modeltest.Request) modeltest.Reply {
+				if asksForSummary(request) && !mended.Load() && (!smallRequestsPass || request.Tokens > 1000) {
+					return modeltest.Reply{Status: status, Text: "Not now"}
+				}
+				return work(request)
+			})
+			w.Write("herd.txt", strings.Repeat("A zebra grazes beside the river.\n", 60))
+			w.model.SetWindow(12000)
+			editor := editortest.Start(t, w.Sandbox, editortest.Options{})
+			outcome := editor.Run(editortest.Task{Prompt: "Read on. Never touch the giraffe."})
+			contains(t, outcome.Text, "Not now")
+			mended.Store(true)
+			equal(t, "the answer", editor.Run(editortest.Task{Prompt: "Go on.", TaskID: outcome.TaskID}).Text, "Finished.")
+			for _, request := range w.model.Requests() {
+				lacks(t, string(request.Body), "Older rounds were dropped")
+			}
+		})
 	}
 }
 

@@ -17,8 +17,12 @@ import (
 	"pillion/internal/chat"
 )
 
-// ErrKey marks a key that the endpoint does not accept.
-var ErrKey = errors.New("the key is not accepted")
+var (
+	// ErrKey marks a key that the endpoint does not accept.
+	ErrKey = errors.New("the key is not accepted")
+	// ErrAllowance marks a spent quota or a rate limit, which a smaller request may still get past.
+	ErrAllowance = errors.New("the account's allowance is used up")
+)
 
 // kind decides a fault's cure, and whether it is retried.
 type kind int
@@ -56,7 +60,8 @@ type fault struct {
 func (f *fault) Error() string { return f.message }
 
 func (f *fault) Is(target error) bool {
-	return f.kind == overflow && target == chat.ErrOverflow || f.kind == badKey && target == ErrKey
+	return f.kind == overflow && target == chat.ErrOverflow || f.kind == badKey && target == ErrKey ||
+		(f.kind == noQuota || f.kind == rateLimited) && target == ErrAllowance
 }
 
 func cutShort() *fault { return &fault{kind: interrupted, message: "the reply was cut short"} }

@@ -28,12 +28,18 @@ func suspectImages(history []chat.Message, refusal string) []suspects {
 		return nil
 	}
 	var choices []suspects
-	if len(all) > 1 && mentions(refusal, "exceed", "too large", "too big") {
+	isCount := mentions(refusal, "at most", "too many", "number of", "up to", "only one")
+	if len(all) > 1 && !isCount && mentions(refusal, "exceed", "too large", "too big") {
 		largest := slices.MaxFunc(all, func(a, b []byte) int { return len(a) - len(b) })
 		choices = append(choices, suspects{"the largest image", [][]byte{largest}})
 	}
 	if older := all[:len(all)-len(newest)]; len(older) > 0 {
-		choices = append(choices, suspects{"the newest images", newest}, suspects{"the earlier images", older})
+		// The older ones have gone through before, so it is the newest unless there are too many.
+		sides := []suspects{{"the newest images", newest}, {"the earlier images", older}}
+		if isCount {
+			slices.Reverse(sides)
+		}
+		choices = append(choices, sides...)
 	}
 	return append(choices, suspects{"images", all})
 }

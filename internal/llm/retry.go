@@ -19,7 +19,7 @@ const (
 
 // Stream gets the next assistant message, and is the only layer that retries. Its calls are whole,
 // and their ids are legal and new. When ctx ends, the reply holds the text so far. An error is one line
-// with cause and cure, and wraps [chat.ErrOverflow] or [ErrKey] where that is the cause.
+// with cause and cure, and wraps [chat.ErrOverflow], [ErrKey] or [ErrAllowance] where that is the cause.
 // listener may be nil.
 func (c *Client) Stream(ctx context.Context, request chat.Request, listener chat.Listener) (chat.Reply, error) {
 	if listener == nil {

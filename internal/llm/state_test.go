@@ -166,6 +166,12 @@ func TestOnlyTheRefusedImageIsGivenUp(t *testing.T) {
 	}
 }
 
+func TestOfTooManyImagesTheNewestStays(t *testing.T) {
+	f := scripted(t, config.ChatAPI, reply{Status: 400, Text: "At most 1 image(s) may be provided in one request."}, reply{Text: "Hi"})
+	f.ask(withImage(user("One."), "image/png", png), chat.Message{Role: chat.Assistant, Text: "Hi"}, withImage(user("Two."), "image/png", png+"2"))
+	equal(t, "newest images", len(f.lastRequest().Last().Images), 1)
+}
+
 func TestAnOverloadIsNotBlamedOnImages(t *testing.T) {
 	f := scripted(t, config.ChatAPI,
 		reply{Status: 500, Text: "High demand; consider Provisioned Throughput."}, reply{Status: 503, Text: "The image service is down."}, reply{Text: "Hi"})

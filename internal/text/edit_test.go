@@ -35,6 +35,7 @@ func TestApply(t *testing.T) {
 		"two spaces for a tab":          {"\t\ta\n\t\tb\n", []Edit{{Old: "a\nb", New: "if a {\n  b\n}"}}, "\t\tif a {\n\t\t\tb\n\t\t}\n"},
 		"a method beside a method":      {"class A:\n\tdef f():\n\t\ta\n\t\tb\n", []Edit{{Old: "    a\n    b", New: "    a\n    b\n\ndef g():\n    c"}}, "class A:\n\tdef f():\n\t\ta\n\t\tb\n\n\tdef g():\n\t\tc\n"},
 		"one tab at depth two":          {"a:\n    b:\n        c\n", []Edit{{Old: "\tc", New: "\tif:\n\t\tc"}}, "a:\n    b:\n        if:\n            c\n"},
+		"back to the margin":            {"def f():\n\tif a:\n\t\tb\n", []Edit{{Old: "        b", New: "        b\n\nf()"}}, "def f():\n\tif a:\n\t\tb\n\nf()\n"},
 		"alignment after tabs":          {"\ta\n\tb\n", []Edit{{Old: "a\nb", New: "/*\n * a\n */\nb"}}, "\t/*\n\t * a\n\t */\n\tb\n"},
 		"lines for lines":               {"  x\n  y\nz\n", []Edit{{Old: "x\ny\n", New: "x\nY"}}, "  x\n  Y\nz\n"},
 		"spaces at line ends":           {"a  \n \nb\nc \n", []Edit{{Old: "a\n\nb\nc", New: "a\n\nx\ny\nc"}}, "a  \n \nx\ny\nc \n"},

@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // line is a line taken apart. A blank one has only a tail.
 type line struct {
@@ -43,29 +46,36 @@ func findShift(old, file, replacement []line, fileStep string) (best shift, foun
 	return best, found
 }
 
-// strain counts what speaks against a shift: each line that it would push past the margin or give both tabs
-// and spaces, and less so a tab that it takes for other than one step.
+// strain counts what speaks against a shift, the worst first: a line that it would push past the margin or give
+// both tabs and spaces, a tab that it takes for other than one step, and its need for a prefix.
 func (s shift) strain(replacement []line, fileStep string) (count int) {
 	mixes := func(indent string) bool { return strings.Contains(indent, "\t") && strings.Contains(indent, "  ") }
 	for _, l := range replacement {
 		if indent, fits := s.apply(l.indent); l.body != "" && (!fits || mixes(indent) && !mixes(l.indent)) {
-			count += 2
+			count += 4
 		}
 	}
-	if s.unit == "\t" && s.fileUnit != fileStep || s.fileUnit == "\t" && s.unit != stepOf(replacement) {
+	spaces, step := s.unit, stepOf(replacement)
+	if s.unit == "\t" {
+		spaces, step = s.fileUnit, fileStep
+	}
+	if spaces != "" && step != "" && spaces != step {
+		count += 2
+	}
+	if s.prefix != "" || s.filePrefix != "" {
 		count++
 	}
 	return count
 }
 
-// stepOf returns the spaces by which the indentation most often changes from one line to the next.
+// stepOf returns the spaces by which a line most often goes deeper than the one before it, if any does.
 func stepOf(lines []line) string {
-	counts, best, previous := map[int]int{}, 0, 0
+	counts, best, previous := map[int]int{}, 0, math.MaxInt
 	for _, l := range lines {
 		if l.body == "" || strings.Contains(l.indent, "\t") {
 			continue
 		}
-		if step := max(len(l.indent)-previous, previous-len(l.indent)); step > 1 {
+		if step := len(l.indent) - previous; step > 1 {
 			if counts[step]++; counts[step] > counts[best] || counts[step] == counts[best] && step < best {
 				best = step
 			}

@@ -20,7 +20,7 @@ type Entry struct {
 	Type fs.FileMode
 	// rules are those of the folder above.
 	rules *rules
-	// named marks a folder that was asked for by itself, and so is looked into even if git ignores all in it.
+	// named marks a folder that was asked for by itself, and so is looked into even if git ignores all but its dot files.
 	named bool
 }
 
@@ -43,7 +43,7 @@ func (e Entry) List() (entries []Entry, hidden int, err error) {
 	}
 	prefix := strings.TrimSuffix(e.Path, string(filepath.Separator)) + string(filepath.Separator)
 	shown := func(entry fs.DirEntry) bool {
-		return !changesRules(entry) && !inner.hides(prefix+entry.Name(), entry.IsDir())
+		return entry.Name()[0] != '.' && !inner.hides(prefix+entry.Name(), entry.IsDir())
 	}
 	if e.named && !slices.ContainsFunc(all, shown) {
 		inner = &rules{blocking: inner.blocking}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pillion/internal/config"
 )
@@ -38,6 +39,16 @@ func readInputs(field config.Member) (map[string]declaredInput, error) {
 		inputs[declared.ID] = declared
 	}
 	return inputs, nil
+}
+
+// NamesFilledBy returns the variables, headers and flags that get the input's value.
+func (l Launch) NamesFilledBy(input Input) (names []string) {
+	l.eachNamedValue(func(name, value string) {
+		if strings.Contains(value, "${input:"+input.ID+"}") {
+			names = append(names, name)
+		}
+	})
+	return names
 }
 
 // useInput makes the input a part of the definition. One that is not declared is asked for as a password.

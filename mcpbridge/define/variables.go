@@ -108,7 +108,7 @@ func (e *entryReader) respell(at place, inside string) (string, error) {
 	case "/":
 		return "pathSeparator", nil
 	}
-	if name, _, _ := strings.Cut(inside, ":-"); isVariableName(name) && (at.field != "args" || e.dialect.BareInArgs && !e.setsItself(name)) {
+	if name, _, _ := strings.Cut(inside, ":-"); isVariableName(name) && (at.field != "args" || e.dialect.BareInArgs && !e.expandsItself(inside)) {
 		return "env:" + inside, nil
 	}
 	switch kind, name, _ := strings.Cut(inside, ":"); kind {
@@ -120,11 +120,9 @@ func (e *entryReader) respell(at place, inside string) (string, error) {
 	return inside, nil
 }
 
-// setsItself reports whether the entry gives the program this variable with a value of its own. In "args" the
-// program then expands it, as mcp-remote does.
-func (e *entryReader) setsItself(name string) bool {
-	value := e.server.Env[name]
-	return value != nil && !strings.Contains(*value, name)
+// expandsItself reports whether the program is mcp-remote, which expands the variables that its entry gives it.
+func (e *entryReader) expandsItself(variable string) bool {
+	return e.server.Env[variable] != nil && strings.Contains(e.server.Line(), "mcp-remote")
 }
 
 // shellVariables reports $NAME in the values that no shell will read.

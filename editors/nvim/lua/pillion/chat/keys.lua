@@ -74,7 +74,7 @@ local function arrow(step)
   local line = step < 0 and 1 or vim.fn.line("$")
   local edge = vim.fn.screenpos(0, line, step < 0 and 1 or vim.fn.col({ line, "$" }))
   if edge.row ~= vim.fn.screenpos(0, vim.fn.line("."), vim.fn.col(".")).row then
-    return feed(step < 0 and "<Cmd>normal! gk<CR>" or "<Cmd>normal! gj<CR>")
+    return feed(step < 0 and "<C-o>gk" or "<C-o>gj")
   end
   input.recall(step)
 end
