@@ -4,4 +4,5 @@ bench: bench-files
 
 bench-files:
 	scripts/tools.sh rg
-	go test ./tools -run '^$$' -bench 'SearchBesideRipgrep|LargeWorkspace' -benchtime 10x
+	go test ./tools -run '^$$' -bench SearchBesideRipgrep -benchtime 10x
+	go test ./tools -run '^$$' -bench LargeWorkspace -benchtime 2s

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 )
@@ -95,5 +96,22 @@ func (w *Workspace) walkNames() []candidate {
 			_ = w.Folder(root).Walk(ctx, func() func(Entry) bool { return visit }) // What was found by then serves.
 		}
 	}
+	pack(candidates)
 	return candidates
+}
+
+// pack lays the names side by side. Scattered among the walk's garbage, each would cost a keystroke a cache miss.
+func pack(candidates []candidate) {
+	var all strings.Builder
+	for _, c := range candidates {
+		all.WriteString(c.lower)
+	}
+	rest := all.String()
+	for i := range candidates {
+		c := &candidates[i]
+		if packed := rest[:len(c.lower)]; c.name == packed {
+			c.name = packed
+		}
+		c.lower, rest = rest[:len(c.lower)], rest[len(c.lower):]
+	}
 }
