@@ -51,12 +51,14 @@ func TestStop(t *testing.T) {
 		e.keys("<C-c>")
 		e.idle()
 
+		e.expect("vim.fn.mode()", "i")
 		e.keys("run<CR>")
 		e.answer("sleep 600", "y")
 		e.see("Running", " started ")
 		e.keys("<C-c>")
 		e.idle()
 
+		e.expect("vim.fn.mode()", "i")
 		e.keys("ask<CR>")
 		e.see("C-g then")
 		e.keys("<C-c>")
@@ -76,6 +78,7 @@ func TestStopWhileNeovimIsBusy(t *testing.T) {
 		e.expectFile("busy", "\n")
 		e.keys("<C-c>")
 		e.idle()
+		e.expect("vim.fn.mode()", "i")
 	})
 }
 

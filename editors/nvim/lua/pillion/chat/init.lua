@@ -11,16 +11,22 @@ local transcript = require("pillion.chat.transcript")
 local M = {}
 
 --- A CTRL-C that comes while Neovim is busy, as it often is during an answer, interrupts it and skips our mapping.
+--- It ends Insert mode too, after which the user's next words would be commands.
 local function on_interrupt()
-  local mode = vim.api.nvim_get_mode().mode
-  if (mode == "n" or mode == "i") and vim.fn.maparg("<C-c>", mode, false, true).desc == "Pillion: stop the task" then
-    session.stop()
-  end
+  local was_typing = vim.api.nvim_get_mode().mode == "i"
+  vim.schedule(function()
+    local mode = vim.api.nvim_get_mode().mode
+    local ours = (mode == "n" or mode == "i")
+      and vim.fn.maparg("<C-c>", mode, false, true).desc == "Pillion: stop the task"
+    if ours and session.stop() and was_typing and mode == "n" then
+      vim.api.nvim_feedkeys("gi", "in", false)
+    end
+  end)
 end
 
 vim.on_key(function(key)
   if key == "\3" and vim.startswith(vim.bo.filetype, "pillion") and vim.api.nvim_get_mode().mode:match("^[ni]$") then
-    vim.schedule(on_interrupt)
+    on_interrupt()
   end
 end, vim.api.nvim_create_namespace("pillion.chat"))
 
@@ -41,7 +47,7 @@ local function redraw()
   local problem = tostring(failure)
   transcript.forget_drawing()
   assert(problem:find("Keyboard interrupt") or problem:find("Interrupted"), problem)
-  vim.schedule(on_interrupt)
+  on_interrupt()
   session.touch()
 end
 
