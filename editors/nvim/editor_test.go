@@ -145,6 +145,12 @@ func (e *editor) keys(keys string) {
 	check(e.t, err)
 }
 
+// keysInTurn keeps a CTRL-C in line. Typed while Neovim happens to be busy, it would discard the keys before it.
+func (e *editor) keysInTurn(keys string) {
+	e.t.Helper()
+	e.lua(fmt.Sprintf(`vim.api.nvim_feedkeys(vim.keycode(%q), "t", false)`, keys))
+}
+
 // lua runs once all keys so far have been handled.
 func (e *editor) lua(code string) string {
 	e.t.Helper()

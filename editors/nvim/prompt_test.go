@@ -75,7 +75,7 @@ func TestPromptsQueueWaitAsideAndCloseWithTheirTask(t *testing.T) {
 		e.keys("<C-g>q")
 		e.seeGone("1 of 2")
 		e.see("2 prompts waiting")
-		e.keys("<C-g><C-c>")
+		e.keysInTurn("<C-g><C-c>")
 		e.see("1 prompt waiting")
 		e.answer("touch second", "y")
 		e.see("Second is done.")
