@@ -533,8 +533,7 @@ describe("the extension in VS Code", { skip: missing }, () => {
   step("works in every folder of a multi-root workspace", async () => {
     await code.write("docs/guide.md", "The second folder.");
     await code.write("both.code-workspace", { folders: [{ path: "shop" }, { path: "docs" }] });
-    await page.goto(`${code.url}?workspace=${code.path("both.code-workspace")}`);
-    await code.loaded();
+    await code.openWorkspace("both.code-workspace", "docs");
     await code.command("Pillion: Open Chat");
     await code.composer.waitFor();
     await start("Read", tool("read_file", { path: code.path("docs/guide.md") }), "Read it.");

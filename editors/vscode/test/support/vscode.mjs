@@ -156,6 +156,16 @@ export class VSCode {
     await writeFile(this.path(name), typeof content === "string" ? content : JSON.stringify(content, null, 2));
   }
 
+  /** code-server often opens a workspace file with none of its folders, so it is opened until the Explorer has one. */
+  async openWorkspace(file, folder) {
+    await eventually(async () => {
+      await this.page.goto(`${this.url}?workspace=${this.path(file)}`);
+      await this.loaded();
+      await this.command("View: Show Explorer");
+      await this.page.getByRole("treeitem", { name: folder, exact: true }).waitFor({ timeout: 3000 });
+    });
+  }
+
   loaded() {
     return this.page.locator("#pillion\\.pillion\\.pillion\\.status").waitFor();
   }
