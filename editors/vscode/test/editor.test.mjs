@@ -65,6 +65,8 @@ describe("the extension in VS Code", { skip: missing }, () => {
       files: {
         ...shop,
         "shop/notes.txt": "one\r\ntwo\r\n",
+        "shop/target.txt": "old\n",
+        "shop/mine.txt": "",
         "shop/prices.json": '{"tea":1,   "jam":2}\n',
         [mcpFile]: `{\n  // mine\n  "mcpServers": {"everything": {"command": ${JSON.stringify(peer("mcp-server-everything"))}}}\n}\n`,
       },
@@ -351,8 +353,6 @@ describe("the extension in VS Code", { skip: missing }, () => {
   });
 
   step("leaves the keyboard with someone who types while an unsaved file is edited", async () => {
-    await code.write("shop/target.txt", "old\n");
-    await code.write("shop/mine.txt", "");
     await code.open("target.txt");
     await page.keyboard.type("unsaved ");
     const typing = Promise.withResolvers();
