@@ -48,6 +48,9 @@ func (s sightings) set(taskID, path string, known sighting) {
 // addPage notes a read. A file that has changed counts as seen again only once all of it has been read.
 func (s sightings) addPage(taskID, path string, state workspace.State, page *filePage) {
 	known, version := s.of(taskID, path), versionOf(state)
+	if known == (sighting{Version: version}) {
+		return
+	}
 	if known.Reading != version {
 		known.Reading, known.Through = version, 0
 	}

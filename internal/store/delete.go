@@ -10,7 +10,7 @@ import (
 // TaskKey returns the key of a record that is deleted with its task.
 func TaskKey(taskID, name string) string { return taskID + " " + name }
 
-// DeleteTasks removes some tasks and all that only they refer to, or nothing. The caller holds their leases.
+// DeleteTasks removes the rows of some tasks, all or none. The caller holds their leases, and then calls [Store.Purge].
 func (s *Store) DeleteTasks(ids []string) error {
 	const listed = " IN (SELECT value FROM json_each(?))"
 	list := jsonList(ids)
